@@ -1,0 +1,6 @@
+//! A per-line, per-opcode cost profiler for Limbo.
+
+pub mod export;
+pub mod profile;
+pub mod toolkit;
+pub mod view;

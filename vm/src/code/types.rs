@@ -1,0 +1,152 @@
+//! Structural types. They fix layouts, decide what links with what, and let a debugger print values.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+/// A name in compiled code, cheap to copy.
+pub type Name = Arc<str>;
+
+/// What one eight-byte slot of a frame, a record or a module's data holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Byte,
+    /// A 32-bit integer.
+    Word,
+    /// A 64-bit integer.
+    Big,
+    Real,
+    /// A counted reference to a heap object, or nil.
+    Pointer,
+    /// An uncounted address of an element or object, valid for a few instructions. Frames only.
+    Borrow,
+}
+
+/// A type's place in its module's [`Types`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TypeId(pub u32);
+
+/// A field of an adt or a member of a module type.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: Name,
+    pub ty: TypeId,
+}
+
+/// The fields that one tag of a pick adt adds to the common ones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Variant {
+    pub name: Name,
+    pub fields: Vec<Field>,
+}
+
+/// A type. Types may refer to each other in cycles, through those that are pointers.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Type {
+    Byte,
+    Int,
+    Big,
+    Real,
+    /// A word that counts units of `scale`.
+    Fixed {
+        scale: f64,
+    },
+    String,
+    Array(TypeId),
+    List(TypeId),
+    Chan(TypeId),
+    /// A pointer to a record, or to a function.
+    Ref(TypeId),
+    /// Values side by side.
+    Tuple(Vec<TypeId>),
+    /// Named values side by side. With variants, slot 0 holds the tag: the variant's index.
+    Adt {
+        name: Name,
+        fields: Vec<Field>,
+        variants: Vec<Variant>,
+    },
+    /// One variant of a pick adt: its tag, the common fields, then its own.
+    Variant {
+        adt: TypeId,
+        tag: u32,
+    },
+    /// Parameters include the function references that stand for a type variable's constraints.
+    Function {
+        parameters: Vec<TypeId>,
+        variadic: bool,
+        result: Option<TypeId>,
+    },
+    /// A handle on a loaded module: all its data in declaration order, and all its functions
+    /// (those of its adts as `Adt.name`) sorted by name.
+    Module {
+        name: Name,
+        data: Vec<Field>,
+        functions: Vec<Field>,
+    },
+    /// A type variable, numbered by its place in the declaration that binds it. Always a pointer.
+    Parameter(u32),
+    /// A polymorphic adt with its type variables given.
+    Applied {
+        generic: TypeId,
+        arguments: Vec<TypeId>,
+    },
+    /// A pointer of which nothing more is known: `nil`, or a caught exception.
+    Opaque,
+}
+
+/// All the types that a module mentions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Types(pub Vec<Type>);
+
+impl Index<TypeId> for Types {
+    type Output = Type;
+
+    fn index(&self, id: TypeId) -> &Type {
+        &self.0[id.0 as usize]
+    }
+}
+
+impl Types {
+    /// The slots that a value of this type fills.
+    pub fn layout(&self, id: TypeId) -> Vec<Kind> {
+        let mut slots = Vec::new();
+        self.append_layout(id, &mut slots);
+        slots
+    }
+
+    /// Appends the slots that a value of this type fills.
+    pub fn append_layout(&self, id: TypeId, slots: &mut Vec<Kind>) {
+        match &self[id] {
+            Type::Byte => slots.push(Kind::Byte),
+            Type::Int | Type::Fixed { .. } => slots.push(Kind::Word),
+            Type::Big => slots.push(Kind::Big),
+            Type::Real => slots.push(Kind::Real),
+            Type::Tuple(parts) => parts.iter().for_each(|&part| self.append_layout(part, slots)),
+            Type::Adt { fields, variants, .. } => {
+                if !variants.is_empty() {
+                    slots.push(Kind::Word);
+                }
+                self.append_fields(fields, slots);
+            }
+            Type::Variant { adt, tag } => {
+                self.append_layout(*adt, slots);
+                if let Type::Adt { variants, .. } = &self[self.generic(*adt)] {
+                    self.append_fields(&variants[*tag as usize].fields, slots);
+                }
+            }
+            Type::Applied { generic, .. } => self.append_layout(*generic, slots),
+            _ => slots.push(Kind::Pointer),
+        }
+    }
+
+    fn append_fields(&self, fields: &[Field], slots: &mut Vec<Kind>) {
+        fields.iter().for_each(|field| self.append_layout(field.ty, slots));
+    }
+
+    /// The declaration behind a polymorphic adt's use; any other type is its own.
+    pub fn generic(&self, id: TypeId) -> TypeId {
+        match self[id] {
+            Type::Applied { generic, .. } => generic,
+            _ => id,
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Everything that a VM asks of the world outside it.
