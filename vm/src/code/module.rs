@@ -1,6 +1,6 @@
 //! A compiled module: instructions, the tables that they name, and where each came from.
 
-use super::{Kind, Name, Op, TypeId, Types};
+use super::{Kind, Name, Op, Role, TypeId, Types};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -28,6 +28,39 @@ pub struct Code {
     pub interfaces: Vec<Interface>,
     pub cases: Vec<Case>,
     pub alts: Vec<Vec<AltArm>>,
+}
+
+impl Code {
+    /// Every instruction that this one can jump to; for a `case`, its default comes last.
+    pub fn labels(&self, instruction: &Instruction) -> impl Iterator<Item = u32> {
+        let case = match (instruction.op.roles()[1], instruction.operands[1]) {
+            (Role::Case, Operand::Table(index)) => self.cases.get(index as usize),
+            _ => None,
+        };
+        let (numbers, strings) = match case.map(|case| &case.arms) {
+            Some(CaseArms::Numbers(arms)) => (&arms[..], &[][..]),
+            Some(CaseArms::Strings(arms)) => (&[][..], &arms[..]),
+            None => Default::default(),
+        };
+        let last = match instruction.operands[2] {
+            Operand::Label(label) => Some(label),
+            _ => case.map(|case| case.default),
+        };
+        numbers.iter().map(|arm| arm.2).chain(strings.iter().map(|arm| arm.2)).chain(last)
+    }
+
+    /// Whether a `beqw` or `bnew` in `function` compares pointers rather than ints.
+    pub fn compares_pointers(&self, function: &Function, instruction: &Instruction) -> bool {
+        instruction.operands.iter().any(|operand| {
+            let kind = match *operand {
+                Operand::Nil => Some(&Kind::Pointer),
+                Operand::Local(slot) => function.frame.get(slot as usize),
+                Operand::Global(slot) => self.globals.get(slot as usize),
+                _ => None,
+            };
+            matches!(kind, Some(Kind::Pointer | Kind::Borrow))
+        })
+    }
 }
 
 /// A source file, kept so that a profile can show it.

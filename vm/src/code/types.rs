@@ -142,6 +142,34 @@ impl Types {
         fields.iter().for_each(|field| self.append_layout(field.ty, slots));
     }
 
+    /// The named parts of a tuple or adt, in slot order from [`first_member`](Self::first_member).
+    pub fn members(&self, id: TypeId) -> Vec<(Name, TypeId)> {
+        let named = |fields: &[Field]| fields.iter().map(|f| (f.name.clone(), f.ty)).collect();
+        match &self[self.generic(id)] {
+            Type::Tuple(parts) => {
+                parts.iter().enumerate().map(|(i, &ty)| (format!("t{i}").into(), ty)).collect()
+            }
+            Type::Adt { fields, .. } => named(fields),
+            Type::Variant { adt, tag } => {
+                let mut members = self.members(*adt);
+                if let Type::Adt { variants, .. } = &self[self.generic(*adt)] {
+                    members.extend::<Vec<_>>(named(&variants[*tag as usize].fields));
+                }
+                members
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The slot of a value's first named part: 1 if a tag comes first, else 0.
+    pub fn first_member(&self, id: TypeId) -> usize {
+        match &self[self.generic(id)] {
+            Type::Adt { variants, .. } => usize::from(!variants.is_empty()),
+            Type::Variant { .. } => 1,
+            _ => 0,
+        }
+    }
+
     /// The declaration behind a polymorphic adt's use; any other type is its own.
     pub fn generic(&self, id: TypeId) -> TypeId {
         match self[id] {
