@@ -2,6 +2,11 @@
 
 use std::fmt::Write;
 
+use super::print::Conversion;
+
+const DEFAULT_PRECISION: usize = 6;
+const MAX_PRECISION: usize = 20;
+
 /// `string x`: the fewest digits that read back as `x`, as in `.5`, `100000` and `1e+06`.
 pub fn real_to_string(x: f64) -> String {
     let mut text = String::new();
@@ -54,16 +59,44 @@ impl Decimal {
     }
 }
 
-fn name_of_special(x: f64) -> Option<&'static str> {
-    (!x.is_finite()).then_some(if x.is_nan() { "NaN" } else { "Infinity" })
+/// Writes `x` for the verbs `e`, `f`, `g`, `E` and `G`, unpadded.
+pub(super) fn write_real(out: &mut String, x: f64, conversion: &Conversion) {
+    let mark = if conversion.verb.is_ascii_uppercase() { 'E' } else { 'e' };
+    let verb = conversion.verb.to_ascii_lowercase();
+    if verb == 'g' && conversion.width.is_none() && conversion.precision.is_none() {
+        return write_shortest(out, x, mark);
+    }
+    if !write_sign(out, x, conversion.positive_sign) {
+        return;
+    }
+    let precision = conversion.precision.unwrap_or(DEFAULT_PRECISION).min(MAX_PRECISION);
+    let alternate = conversion.alternate;
+    match verb {
+        'f' => {
+            let point = if alternate && precision == 0 { "." } else { "" };
+            let _ = write!(out, "{:.precision$}{point}", x.abs());
+        }
+        'e' => {
+            let decimal = Decimal::new(x, Some(precision + 1));
+            decimal.write_scientific(out, precision as i32, alternate, mark);
+        }
+        _ => write_general(out, x, precision, alternate, mark),
+    }
+}
+
+/// Writes the sign, and the name of an infinity or NaN. True if digits should follow.
+fn write_sign(out: &mut String, x: f64, positive_sign: Option<char>) -> bool {
+    // The sign of a NaN depends on the processor, so it is never shown.
+    out.extend(if x.is_sign_negative() && !x.is_nan() { Some('-') } else { positive_sign });
+    if !x.is_finite() {
+        out.push_str(if x.is_nan() { "NaN" } else { "Infinity" });
+    }
+    x.is_finite()
 }
 
 fn write_shortest(out: &mut String, x: f64, mark: char) {
-    if x.is_sign_negative() && !x.is_nan() {
-        out.push('-');
-    }
-    if let Some(name) = name_of_special(x) {
-        return out.push_str(name);
+    if !write_sign(out, x, None) {
+        return;
     }
     let decimal = Decimal::new(x, None);
     if decimal.point <= -4 || decimal.point > decimal.count() + 5 {
@@ -71,6 +104,25 @@ fn write_shortest(out: &mut String, x: f64, mark: char) {
     } else {
         decimal.write_split(out, decimal.point, decimal.count() - decimal.point, false);
     }
+}
+
+/// `%g` with a width or a precision. A precision of 0 asks for the fewest digits.
+fn write_general(out: &mut String, x: f64, precision: usize, keep_zeros: bool, mark: char) {
+    let decimal = Decimal::new(x, (precision > 0).then_some(precision));
+    let (count, point) = (decimal.count(), decimal.point);
+    let significant = match precision {
+        0 if (count..=count + 4).contains(&point) => point,
+        0 => count,
+        _ => precision as i32,
+    };
+    let shown = if keep_zeros { significant } else { count };
+    if !(-3..=significant).contains(&point) {
+        return decimal.write_scientific(out, shown - 1, keep_zeros, mark);
+    }
+    if point <= 0 {
+        out.push('0');
+    }
+    decimal.write_split(out, point, shown - point, keep_zeros);
 }
 
 #[cfg(test)]

@@ -1,0 +1,232 @@
+//! Reading, writing and seeking.
+
+use std::io::SeekFrom;
+
+use super::device::Device;
+use super::file::Target;
+use super::waiters::Event;
+use super::{BAD_ARGUMENT, Failure, Outcome, System, WRONG_USE, error};
+use crate::host::{Direction, Handle, Reply, Request};
+
+/// The most that `stream` moves at a time.
+const MAX_STREAM_CHUNK: usize = 1 << 16;
+
+const NEGATIVE_OFFSET: Failure = error("negative i/o offset");
+
+/// The progress of a call that may park more than once.
+#[derive(Default)]
+pub(super) struct Transfer {
+    done: usize,
+    /// What `stream` has read but not yet written.
+    held: Vec<u8>,
+}
+
+/// Copies as much as fits, and says how much that was.
+pub(super) fn copy_prefix(source: &[u8], buffer: &mut [u8]) -> usize {
+    let count = source.len().min(buffer.len());
+    buffer[..count].copy_from_slice(&source[..count]);
+    count
+}
+
+fn checked(offset: Option<i64>) -> Outcome<Option<u64>> {
+    offset.map(u64::try_from).transpose().map_err(|_| NEGATIVE_OFFSET)
+}
+
+/// An `offset` of `None` uses the file's own and moves it on.
+impl System {
+    pub(in crate::builtin) fn read(
+        &mut self,
+        thread: u32,
+        number: i32,
+        buffer: &mut [u8],
+        offset: Option<i64>,
+    ) -> Outcome<usize> {
+        let (id, offset) = (self.file_at(thread, number)?, checked(offset)?);
+        let file = &self.files[id];
+        match file.target {
+            _ if !file.access.read => Err(WRONG_USE),
+            _ if buffer.is_empty() => Ok(0),
+            Target::Host(handle) => self.read_host(thread, handle, buffer, offset),
+            Target::Device(Device::Console) => self.read_host(thread, Handle::STDIN, buffer, None),
+            Target::Pipe(end) => (self.pipes.read(end, buffer, &mut self.waiters))
+                .ok_or_else(|| self.park(thread, Event::Pipe(end, Direction::Read))),
+            Target::Device(device) => {
+                let at = offset.unwrap_or(file.offset);
+                let count = self.read_device(thread, device, id, buffer, at)?;
+                self.files[id].offset += if offset.is_none() { count as u64 } else { 0 };
+                Ok(count)
+            }
+        }
+    }
+
+    fn read_host(
+        &mut self,
+        thread: u32,
+        file: Handle,
+        buffer: &mut [u8],
+        offset: Option<u64>,
+    ) -> Outcome<usize> {
+        match self.host.request(Request::Read { file, count: buffer.len(), offset }) {
+            Reply::Data(data) => Ok(copy_prefix(&data, buffer)),
+            Reply::WouldBlock => Err(self.park(thread, Event::Host(file, Direction::Read))),
+            other => Err(other.into()),
+        }
+    }
+
+    /// Reads until `buffer` is full or the file ends.
+    pub(in crate::builtin) fn read_fully(
+        &mut self,
+        thread: u32,
+        number: i32,
+        buffer: &mut [u8],
+    ) -> Outcome<usize> {
+        self.transfer(thread, |system, progress| {
+            let count = system.read(thread, number, &mut buffer[progress.done..], None)?;
+            progress.done += count;
+            Ok(count > 0 && progress.done < buffer.len())
+        })
+    }
+
+    pub(in crate::builtin) fn write(
+        &mut self,
+        thread: u32,
+        number: i32,
+        data: &[u8],
+        offset: Option<i64>,
+    ) -> Outcome<usize> {
+        self.transfer(thread, |system, progress| {
+            let offset = checked(offset)?.map(|offset| offset + progress.done as u64);
+            let rest = data.get(progress.done..).unwrap_or_default();
+            let count = system.write_some(thread, number, rest, offset)?;
+            progress.done += count;
+            Ok(count > 0 && progress.done < data.len())
+        })
+    }
+
+    fn write_some(
+        &mut self,
+        thread: u32,
+        number: i32,
+        data: &[u8],
+        offset: Option<u64>,
+    ) -> Outcome<usize> {
+        let id = self.file_at(thread, number)?;
+        let file = &self.files[id];
+        match file.target {
+            _ if !file.access.write => Err(WRONG_USE),
+            Target::Host(handle) => self.write_host(thread, handle, data, offset),
+            Target::Device(Device::Console) => self.write_host(thread, Handle::STDOUT, data, None),
+            Target::Pipe(end) if self.pipes.is_full(end) => {
+                Err(self.park(thread, Event::Pipe(end, Direction::Write)))
+            }
+            Target::Pipe(end) => self.pipes.write(end, data, &mut self.waiters),
+            Target::Device(device) => {
+                self.write_device(thread, device, id, data, offset.unwrap_or(file.offset))?;
+                self.files[id].offset += if offset.is_none() { data.len() as u64 } else { 0 };
+                Ok(data.len())
+            }
+        }
+    }
+
+    fn write_host(
+        &mut self,
+        thread: u32,
+        file: Handle,
+        data: &[u8],
+        offset: Option<u64>,
+    ) -> Outcome<usize> {
+        self.unflushed |= file == Handle::STDOUT;
+        match self.host.request(Request::Write { file, data, offset }) {
+            Reply::Number(count) => Ok(data.len().min(count as usize)),
+            Reply::WouldBlock => Err(self.park(thread, Event::Host(file, Direction::Write))),
+            other => Err(other.into()),
+        }
+    }
+
+    /// Copies `source` to `sink` until it ends, `chunk` bytes at a time.
+    pub(in crate::builtin) fn stream(
+        &mut self,
+        thread: u32,
+        source: i32,
+        sink: i32,
+        chunk: usize,
+    ) -> Outcome<usize> {
+        self.transfer(thread, |system, progress| {
+            if progress.held.is_empty() {
+                let mut buffer = vec![0; chunk.min(MAX_STREAM_CHUNK)];
+                let count = system.read(thread, source, &mut buffer, None)?;
+                if count == 0 {
+                    return Ok(false);
+                }
+                buffer.truncate(count);
+                progress.held = buffer;
+            }
+            let count = system.write_some(thread, sink, &progress.held, None)?;
+            progress.held.drain(..count);
+            progress.done += count;
+            // A source that never ends must not hold up the other threads, or a limit.
+            if count > 0 { Err(system.give_way(thread)) } else { Ok(false) }
+        })
+    }
+
+    /// Repeats `step` while it says that there is more to do, and gives the bytes moved.
+    /// Progress is kept while the thread is parked. An error after some progress only ends it.
+    fn transfer(
+        &mut self,
+        thread: u32,
+        mut step: impl FnMut(&mut System, &mut Transfer) -> Outcome<bool>,
+    ) -> Outcome<usize> {
+        let mut progress =
+            self.process_mut(thread).transfer.take().map(|saved| *saved).unwrap_or_default();
+        loop {
+            match step(self, &mut progress) {
+                Ok(true) => {}
+                Ok(false) => return Ok(progress.done),
+                Err(Failure::Error(cause)) if progress.done > 0 => {
+                    self.set_error(thread, &cause);
+                    return Ok(progress.done);
+                }
+                Err(pause @ (Failure::Parked | Failure::NeedsProfile)) => {
+                    self.process_mut(thread).transfer = Some(progress.into());
+                    return Err(pause);
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+    }
+
+    /// `origin` is `SEEKSTART`, `SEEKRELA` or `SEEKEND`.
+    pub(in crate::builtin) fn seek(
+        &mut self,
+        thread: u32,
+        number: i32,
+        offset: i64,
+        origin: i32,
+    ) -> Outcome<i64> {
+        let id = self.file_at(thread, number)?;
+        let to = match origin {
+            0 => SeekFrom::Start(offset.try_into().map_err(|_| NEGATIVE_OFFSET)?),
+            1 => SeekFrom::Current(offset),
+            2 => SeekFrom::End(offset),
+            _ => return Err(BAD_ARGUMENT),
+        };
+        match self.files[id].target {
+            Target::Pipe(_) => Err(error("seek on a stream")),
+            Target::Host(file) => {
+                // This rewinds a directory.
+                self.files[id].offset = 0;
+                Ok(self.ask_number(Request::Seek { file, to })? as i64)
+            }
+            Target::Device(_) => {
+                let base = match to {
+                    SeekFrom::Start(_) => 0,
+                    SeekFrom::Current(_) => self.files[id].offset,
+                    SeekFrom::End(_) => self.stat_open(thread, number)?.length,
+                };
+                let place = (base as i64).checked_add(offset).filter(|&place| place >= 0);
+                self.files[id].offset = place.ok_or(NEGATIVE_OFFSET)? as u64;
+                Ok(self.files[id].offset as i64)
+            }
+        }
+    }
+}

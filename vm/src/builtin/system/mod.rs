@@ -1,0 +1,279 @@
+//! The operating system that a Limbo program sees: processes, descriptors, pipes and devices.
+//!
+//! A call that cannot finish parks its thread and returns [`Failure::Parked`]. Once woken, the
+//! thread makes the same call again. Nothing here touches the heap or the outside world directly.
+
+mod descriptor;
+mod device;
+mod environment;
+mod file;
+mod io;
+mod path;
+mod pipe;
+mod pool;
+mod process;
+#[cfg(test)]
+mod tests;
+mod waiters;
+
+use std::borrow::Cow;
+use std::sync::atomic::AtomicBool;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use slab::Slab;
+
+use crate::host::{Direction, Handle, Host, Reply, Request};
+pub(super) use descriptor::Descriptor;
+use descriptor::Table;
+pub(super) use device::Order;
+use environment::Environment;
+use file::OpenFile;
+use pipe::Pipes;
+use pool::{Id, Pool};
+use process::{Process, Shares};
+use waiters::{Event, Waiters};
+
+/// Time slices between looks at the clock while a thread sleeps.
+const TICKS_PER_CLOCK_CHECK: u32 = 16;
+/// Time slices between flushes of output, and between polls of files that threads wait on.
+const TICKS_PER_POLL: u32 = 256;
+
+/// Why a system call has no result.
+#[derive(Debug, PartialEq)]
+pub(super) enum Failure {
+    /// The call gives -1 or nil, and this becomes the thread's error string.
+    Error(Cow<'static, str>),
+    /// The thread must wait, then call again.
+    Parked,
+    /// The call raises an exception.
+    ClosedPipe,
+    /// The call must be made again after [`System::supply_profile`].
+    NeedsProfile,
+}
+
+pub(super) type Outcome<T> = Result<T, Failure>;
+
+const fn error(message: &'static str) -> Failure {
+    Failure::Error(Cow::Borrowed(message))
+}
+
+const BAD_ARGUMENT: Failure = error("bad arg in system call");
+const DENIED: Failure = error("permission denied");
+const MISSING: Failure = error("file does not exist");
+const NOT_DIRECTORY: Failure = error("not a directory");
+const WRONG_USE: Failure = error("inappropriate use of fd");
+
+/// A reply other than the one that was hoped for.
+impl From<Reply> for Failure {
+    fn from(reply: Reply) -> Failure {
+        match reply {
+            Reply::Failed(cause) => Failure::Error(cause.into()),
+            _ => error("i/o error"),
+        }
+    }
+}
+
+/// All that the built-in modules remember on behalf of one VM.
+pub struct System {
+    host: Box<dyn Host>,
+    processes: FxHashMap<u32, Process>,
+    /// The members of each process group, which bears its founder's id.
+    groups: FxHashMap<u32, FxHashSet<u32>>,
+    /// What a thread with no parent starts with. It lasts from one call by the host to the next.
+    first_shares: Shares,
+    tables: Pool<Table>,
+    /// Working directories; `None` stands for the host's until it has been asked.
+    directories: Pool<Option<String>>,
+    environments: Pool<Environment>,
+    files: Pool<OpenFile>,
+    /// What each `FD` on the heap closes when it is freed.
+    resources: Slab<(Id<Table>, i32)>,
+    pipes: Pipes,
+    waiters: Waiters,
+    orders: Vec<Order>,
+    supplied_profile: Option<String>,
+    /// The reading of the host's clock that `/dev/busec` and `$Bench` count from.
+    stopwatch_start: u64,
+    ticks: u32,
+    unflushed: bool,
+    /// Kept between calls of `print` and its kin, to spare an allocation.
+    pub(super) scratch: String,
+}
+
+impl System {
+    /// A system with no threads yet. It asks nothing of `host` until a program does.
+    pub fn new(host: Box<dyn Host>) -> System {
+        let (mut tables, mut directories, mut environments) = Default::default();
+        let mut files = Pool::default();
+        let first_shares = Shares {
+            table: Pool::insert(&mut tables, Table::standard(&mut files)),
+            directory: Pool::insert(&mut directories, None),
+            environment: Pool::insert(&mut environments, Environment::default()),
+        };
+        System {
+            host,
+            processes: FxHashMap::default(),
+            groups: FxHashMap::default(),
+            first_shares,
+            tables,
+            directories,
+            environments,
+            files,
+            resources: Slab::new(),
+            pipes: Pipes::default(),
+            waiters: Waiters::default(),
+            orders: Vec::new(),
+            supplied_profile: None,
+            stopwatch_start: 0,
+            ticks: 0,
+            unflushed: false,
+            scratch: String::new(),
+        }
+    }
+
+    /// Whether [`System::next_woken`] may have a thread to give.
+    #[inline]
+    pub fn has_woken(&self) -> bool {
+        self.waiters.has_woken()
+    }
+
+    /// A parked thread that can run again. Threads that have since ended are left out.
+    pub fn next_woken(&mut self) -> Option<u32> {
+        std::iter::from_fn(|| self.waiters.next_woken()).find(|id| self.processes.contains_key(id))
+    }
+
+    /// Marks the end of a time slice. Now and then this wakes sleepers and readers and flushes
+    /// output; it goes by the number of ticks, so that a replay makes the same requests.
+    #[inline]
+    pub fn tick(&mut self) {
+        self.ticks = self.ticks.wrapping_add(1);
+        if self.ticks.is_multiple_of(TICKS_PER_CLOCK_CHECK) {
+            self.look_outside();
+        }
+    }
+
+    fn look_outside(&mut self) {
+        self.wake_sleepers();
+        if self.ticks.is_multiple_of(TICKS_PER_POLL) {
+            self.flush();
+            let files = self.waiters.host_files();
+            if !files.is_empty() {
+                self.await_host(&files, Some(0), &AtomicBool::new(false));
+            }
+        }
+    }
+
+    /// Blocks until a thread can be woken or `stop` is set. False if that can never happen.
+    pub fn wait(&mut self, stop: &AtomicBool) -> bool {
+        if self.has_woken() {
+            return true;
+        }
+        self.flush();
+        let (files, until) = (self.waiters.host_files(), self.waiters.first_deadline());
+        if files.is_empty() && until.is_none() {
+            return false;
+        }
+        self.await_host(&files, until, stop);
+        self.wake_sleepers();
+        true
+    }
+
+    fn await_host(&mut self, files: &[(Handle, Direction)], until: Option<u64>, stop: &AtomicBool) {
+        if let Reply::Ready(ready) = self.host.request(Request::Wait { files, until, stop }) {
+            for (file, direction) in ready {
+                self.waiters.wake_all(Event::Host(file, direction));
+            }
+        }
+    }
+
+    fn wake_sleepers(&mut self) {
+        if self.waiters.first_deadline().is_some() {
+            let now = self.elapsed();
+            self.waiters.wake_sleepers(now);
+        }
+    }
+
+    /// Writes a message of the VM's own to the host's standard error, if that was granted.
+    pub fn write_stderr(&mut self, text: &str) {
+        let data = text.as_bytes();
+        self.host.request(Request::Write { file: Handle::STDERR, data, offset: None });
+    }
+
+    /// Sends on any output that the host has held back.
+    pub fn flush(&mut self) {
+        if std::mem::take(&mut self.unflushed) {
+            self.host.request(Request::Flush);
+        }
+    }
+
+    /// Lets other threads run for at least `milliseconds`, or for one turn if that is not positive.
+    pub(super) fn sleep(&mut self, thread: u32, milliseconds: i32) -> Outcome<()> {
+        if std::mem::take(&mut self.process_mut(thread).asleep) {
+            return Ok(());
+        }
+        self.process_mut(thread).asleep = true;
+        if milliseconds > 0 {
+            let deadline = self.elapsed().saturating_add(milliseconds as u64 * 1_000_000);
+            return Err(self.park(thread, Event::Time(deadline)));
+        }
+        Err(self.give_way(thread))
+    }
+
+    /// Parks the thread for one turn.
+    fn give_way(&mut self, thread: u32) -> Failure {
+        // Threads that only yield never use up a time slice, and must not starve the sleepers.
+        self.tick();
+        self.waiters.wake(thread);
+        Failure::Parked
+    }
+
+    fn park(&mut self, thread: u32, event: Event) -> Failure {
+        self.tick();
+        self.process_mut(thread).last_wait = Some(self.waiters.park(thread, event));
+        Failure::Parked
+    }
+
+    /// Nanoseconds since the host began.
+    pub(super) fn elapsed(&mut self) -> u64 {
+        self.ask_number(Request::Elapsed).unwrap_or(0)
+    }
+
+    /// Nanoseconds since the last [`System::reset_stopwatch`].
+    pub(super) fn stopwatch(&mut self) -> u64 {
+        self.elapsed().saturating_sub(self.stopwatch_start)
+    }
+
+    pub(super) fn reset_stopwatch(&mut self) {
+        self.stopwatch_start = self.elapsed();
+    }
+
+    fn ask_number(&mut self, request: Request) -> Outcome<u64> {
+        match self.host.request(request) {
+            Reply::Number(number) => Ok(number),
+            other => Err(other.into()),
+        }
+    }
+
+    fn ask_text(&mut self, request: Request) -> Outcome<String> {
+        match self.host.request(request) {
+            Reply::Text(text) => Ok(text),
+            other => Err(other.into()),
+        }
+    }
+
+    fn ask_done(&mut self, request: Request) -> Outcome<()> {
+        match self.host.request(request) {
+            Reply::Done => Ok(()),
+            other => Err(other.into()),
+        }
+    }
+}
+
+impl Drop for System {
+    /// Files opened with `ORCLOSE` go even if the program never closed them.
+    fn drop(&mut self) {
+        for file in self.files.drain() {
+            self.close(file);
+        }
+    }
+}
