@@ -2,5 +2,6 @@
 
 pub mod export;
 pub mod profile;
+pub mod report;
 pub mod toolkit;
 pub mod view;

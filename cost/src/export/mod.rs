@@ -1,1 +1,29 @@
 //! A profile in the formats of other tools.
+
+mod callgrind;
+mod csv;
+mod html;
+mod lcov;
+mod ledger;
+mod pprof;
+mod stacks;
+
+use std::io::{self, Write};
+
+use crate::report::{Format, Report};
+
+pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let out = &mut io::BufWriter::new(out);
+    match report.options.format {
+        Format::Text => out.write_all(crate::view::text(report).as_bytes()),
+        Format::Json => report.profile.write_json(out),
+        Format::Html => html::write(report, out),
+        Format::Csv => csv::write(report, out),
+        Format::Pprof => pprof::write(report, out),
+        Format::Callgrind => callgrind::write(report, out),
+        Format::Folded => stacks::write_folded(report, out),
+        Format::Speedscope => stacks::write_speedscope(report, out),
+        Format::Lcov => lcov::write(report, out),
+    }?;
+    out.flush()
+}

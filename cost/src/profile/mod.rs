@@ -1,5 +1,19 @@
 //! The profile: one plain value that a run yields, and of which every view and export is a function.
 
+mod check;
 mod data;
+mod json;
+mod merge;
+mod names;
+mod totals;
+mod tree;
 
 pub use data::*;
+pub use json::ProfileError;
+pub use merge::MergeError;
+pub use names::{FileError, Names};
+pub use totals::{Cost, LineTotal, OpcodeTotal, Tally, Totals};
+pub use tree::{CallTree, Edge, Frame, FunctionTotal};
+
+pub(crate) use totals::fraction;
+pub(crate) use tree::apportion;

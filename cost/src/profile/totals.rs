@@ -1,0 +1,229 @@
+//! Instructions added up by line, by opcode and by function.
+
+use std::iter::Sum;
+use std::ops::{Add, AddAssign};
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::{ActivityKind, Instruction, Profile, Spread};
+
+/// Work, in both of its measures.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cost {
+    /// Opcodes executed.
+    pub steps: u64,
+    pub ns: f64,
+}
+
+impl Cost {
+    /// A part of this cost, given as a fraction in each measure.
+    pub(crate) fn part(self, steps: f64, ns: f64) -> Cost {
+        Cost { steps: (self.steps as f64 * steps).round() as u64, ns: self.ns * ns }
+    }
+}
+
+impl Add for Cost {
+    type Output = Cost;
+
+    fn add(self, other: Cost) -> Cost {
+        Cost { steps: self.steps.saturating_add(other.steps), ns: self.ns + other.ns }
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Cost) {
+        *self = *self + other;
+    }
+}
+
+impl Sum for Cost {
+    fn sum<I: Iterator<Item = Cost>>(costs: I) -> Cost {
+        costs.fold(Cost::default(), Cost::add)
+    }
+}
+
+impl Instruction {
+    pub fn cost(&self) -> Cost {
+        Cost { steps: self.count, ns: self.total_ns.unwrap_or(0.0) }
+    }
+}
+
+impl Profile {
+    /// The count and time of one named job.
+    pub fn activity(&self, kind: ActivityKind) -> (u64, f64) {
+        let entries = self.activities.iter().filter(|activity| activity.kind == kind);
+        entries.fold((0, 0.0), |(count, ns), activity| {
+            (count + activity.count, ns + activity.total_ns.unwrap_or(0.0))
+        })
+    }
+}
+
+/// The sum of some instructions.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub cost: Cost,
+    /// How many instructions were added, and how many of them ran.
+    pub instructions: usize,
+    pub ran: usize,
+    /// How many of those that ran were never timed.
+    pub untimed: usize,
+    pub min_ns: Option<f64>,
+    pub max_ns: Option<f64>,
+    pub blocked_ns: f64,
+    pub set_aside: u64,
+    pub allocations: u64,
+    pub allocated_bytes: u64,
+}
+
+impl Tally {
+    pub fn add(&mut self, instruction: &Instruction) {
+        self.cost += instruction.cost();
+        self.instructions += 1;
+        self.ran += usize::from(instruction.count > 0);
+        self.untimed += usize::from(instruction.count > 0 && instruction.total_ns.is_none());
+        self.min_ns = self.min_ns.into_iter().chain(instruction.min_ns).reduce(f64::min);
+        self.max_ns = self.max_ns.into_iter().chain(instruction.max_ns).reduce(f64::max);
+        self.blocked_ns += instruction.blocked_ns;
+        self.set_aside += instruction.set_aside;
+        self.allocations += instruction.allocations;
+        self.allocated_bytes += instruction.allocated_bytes;
+    }
+
+    /// Whether any of the instructions was timed.
+    pub fn is_timed(&self) -> bool {
+        self.ran > self.untimed
+    }
+}
+
+impl<'p> FromIterator<&'p Instruction> for Tally {
+    fn from_iter<I: IntoIterator<Item = &'p Instruction>>(instructions: I) -> Tally {
+        let mut tally = Tally::default();
+        instructions.into_iter().for_each(|instruction| tally.add(instruction));
+        tally
+    }
+}
+
+/// A line that has code, whether or not it ran.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LineTotal<'p> {
+    pub file: usize,
+    pub line: u32,
+    /// The function of its first instruction.
+    pub function: usize,
+    /// The highest count among the instructions that begin its statements, or among all if none does.
+    pub count: u64,
+    pub tally: Tally,
+    /// Its places in [`Profile::instructions`], in code order.
+    pub instructions: Vec<usize>,
+    pub spread: Option<&'p Spread>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OpcodeTotal<'p> {
+    pub op: &'p str,
+    pub tally: Tally,
+}
+
+/// A profile's self costs. [`CallTree`](super::CallTree) adds those of callees.
+pub struct Totals<'p> {
+    pub profile: &'p Profile,
+    pub run: Tally,
+    /// By file, then by line.
+    pub lines: Vec<LineTotal<'p>>,
+    /// One for each of [`Profile::functions`].
+    pub functions: Vec<Tally>,
+    /// For each instruction, its place in `lines`.
+    pub line_of: Vec<usize>,
+    /// For each instruction, its function.
+    pub function_of: Vec<usize>,
+}
+
+impl<'p> Totals<'p> {
+    pub fn new(profile: &'p Profile) -> Self {
+        let code = &profile.instructions;
+        let mut function_of = vec![0; code.len()];
+        let mut functions = Vec::with_capacity(profile.functions.len());
+        for (index, function) in profile.functions.iter().enumerate() {
+            function_of[function.instructions.clone()].fill(index);
+            functions.push(code[function.instructions.clone()].iter().collect());
+        }
+
+        let place = |index: usize| (code[index].file, code[index].line);
+        let mut order: Vec<usize> = (0..code.len()).collect();
+        order.sort_by_key(|&index| place(index));
+        let mut line_of = vec![0; code.len()];
+        let mut lines = Vec::new();
+        for indices in order.chunk_by(|&a, &b| place(a) == place(b)) {
+            indices.iter().for_each(|&index| line_of[index] = lines.len());
+            lines.push(line_total(code, indices, function_of[indices[0]]));
+        }
+
+        let run = code.iter().collect();
+        let mut totals = Totals { profile, run, lines, functions, line_of, function_of };
+        for spread in &profile.spreads {
+            if let Some(index) = totals.line_index(spread.file, spread.line) {
+                totals.lines[index].spread = Some(spread);
+            }
+        }
+        totals
+    }
+
+    fn line_index(&self, file: usize, line: u32) -> Option<usize> {
+        self.lines.binary_search_by_key(&(file, line), |total| (total.file, total.line)).ok()
+    }
+
+    pub fn line(&self, file: usize, line: u32) -> Option<&LineTotal<'p>> {
+        self.line_index(file, line).map(|index| &self.lines[index])
+    }
+
+    /// The lines of one file that have code.
+    pub fn lines_in(&self, file: usize) -> &[LineTotal<'p>] {
+        let start = self.lines.partition_point(|line| line.file < file);
+        &self.lines[start..self.lines.partition_point(|line| line.file <= file)]
+    }
+
+    /// The opcodes that ran in the files that `keep` accepts, in order of first appearance.
+    pub fn opcodes(&self, keep: impl Fn(usize) -> bool) -> Vec<OpcodeTotal<'p>> {
+        let mut tallies = IndexMap::<&str, Tally, FxBuildHasher>::default();
+        for instruction in self.profile.instructions.iter().filter(|i| i.count > 0 && keep(i.file))
+        {
+            tallies.entry(&instruction.op).or_default().add(instruction);
+        }
+        tallies.into_iter().map(|(op, tally)| OpcodeTotal { op, tally }).collect()
+    }
+
+    /// Whether costs are ranked by time. If nothing was timed, they go by opcodes executed.
+    pub fn is_timed(&self) -> bool {
+        self.run.is_timed()
+    }
+
+    /// A cost in the measure that ranks it: nanoseconds or opcodes.
+    pub fn weight(&self, cost: Cost) -> f64 {
+        if self.is_timed() { cost.ns } else { cost.steps as f64 }
+    }
+
+    /// A cost as a part of the whole run, from 0 to 1.
+    pub fn share(&self, cost: Cost) -> f64 {
+        fraction(self.weight(cost), self.weight(self.run.cost))
+    }
+}
+
+/// `part / whole`, kept from 0 to 1; nothing is no part of nothing.
+pub(crate) fn fraction(part: f64, whole: f64) -> f64 {
+    if whole > 0.0 { (part / whole).clamp(0.0, 1.0) } else { 0.0 }
+}
+
+fn line_total<'p>(code: &[Instruction], indices: &[usize], function: usize) -> LineTotal<'p> {
+    let instructions = || indices.iter().map(|&index| &code[index]);
+    let statements = instructions().filter(|i| i.begins_statement).map(|i| i.count).max();
+    LineTotal {
+        file: code[indices[0]].file,
+        line: code[indices[0]].line,
+        function,
+        count: statements.or_else(|| instructions().map(|i| i.count).max()).unwrap_or(0),
+        tally: instructions().collect(),
+        instructions: indices.to_vec(),
+        spread: None,
+    }
+}

@@ -1,0 +1,242 @@
+//! The one way from a profile to a report: choose a view or a format, and [`render`] it.
+
+use std::io;
+use std::path::Path;
+
+use clap::ValueEnum;
+
+use crate::export;
+use crate::profile::{CallTree, FileError, Names, Profile, Totals};
+
+/// A text report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum View {
+    /// One screen: the hottest lines and opcodes, and what to look at first
+    Summary,
+    /// The source, with each line's opcodes and their costs under it
+    Listing,
+    /// Lines, costliest first
+    Lines,
+    /// Opcodes, costliest first
+    Opcodes,
+    /// A flat profile of functions
+    Functions,
+    /// Each function with its callers and callees
+    Callgraph,
+    /// Lines that never ran, or ran in part
+    Coverage,
+    /// Allocations by line, and the peak heap
+    Memory,
+    /// Time by part of the VM
+    Vm,
+    /// The slowest single executions, and their causes
+    Outliers,
+}
+
+/// What a report is written as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    /// The chosen view
+    #[default]
+    Text,
+    /// The whole profile, for `cost report` and `cost diff`
+    Json,
+    /// One page that holds every view
+    Html,
+    /// A row for each instruction, for spreadsheets
+    Csv,
+    /// For `go tool pprof`
+    Pprof,
+    /// For KCachegrind and `callgrind_annotate`
+    Callgrind,
+    /// Folded stacks, for flame graph tools
+    Folded,
+    /// For speedscope
+    Speedscope,
+    /// Coverage, for `genhtml` and editors
+    Lcov,
+}
+
+impl Format {
+    /// File endings and what they stand for. The first that matches counts.
+    pub const ENDINGS: &[(&str, Format)] = &[
+        (".speedscope.json", Format::Speedscope),
+        (".speedscope", Format::Speedscope),
+        (".json", Format::Json),
+        (".html", Format::Html),
+        (".htm", Format::Html),
+        (".csv", Format::Csv),
+        (".pprof", Format::Pprof),
+        (".pb.gz", Format::Pprof),
+        (".pprof.gz", Format::Pprof),
+        (".callgrind", Format::Callgrind),
+        (".folded", Format::Folded),
+        (".collapsed", Format::Folded),
+        (".lcov", Format::Lcov),
+        (".info", Format::Lcov),
+        (".txt", Format::Text),
+        (".text", Format::Text),
+    ];
+
+    /// The format that a file's name asks for, if it asks for one.
+    pub fn from_path(path: &Path) -> Option<Format> {
+        let name = path.file_name()?.to_string_lossy().to_lowercase();
+        let by_ending = Format::ENDINGS.iter().find(|(ending, _)| name.ends_with(ending));
+        let valgrind_style = name.starts_with("callgrind.out").then_some(Format::Callgrind);
+        by_ending.map(|&(_, format)| format).or(valgrind_style)
+    }
+
+    /// Whether a program reads it, so that nothing else may be mixed into it.
+    pub fn is_machine(self) -> bool {
+        self != Format::Text
+    }
+
+    /// Whether it is unfit for a terminal.
+    pub fn is_binary(self) -> bool {
+        self == Format::Pprof
+    }
+}
+
+/// The order of a view's rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Sort {
+    /// Self cost: time, or opcodes if nothing was timed, or bytes in the memory view
+    #[default]
+    #[value(name = "self", aliases = ["time", "bytes", "share"])]
+    Own,
+    /// Cost with callees
+    #[value(alias = "inclusive")]
+    Total,
+    /// Executions, calls or allocations
+    #[value(aliases = ["calls", "allocations"])]
+    Count,
+    /// Self cost for each execution, call or allocation
+    Mean,
+    /// The slowest single opcode
+    Max,
+    /// By name
+    Name,
+    /// In source order
+    Line,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ReportOptions {
+    pub format: Format,
+    /// For text. The default is the listing if `files` names any, and otherwise the summary.
+    pub view: Option<View>,
+    /// The files to list, or to keep rows from, by path or its last components.
+    pub files: Vec<String>,
+    /// The most rows to show; 0 shows all. Each view has its own default.
+    pub top: Option<usize>,
+    pub sort: Option<Sort>,
+    /// The id of the one thread to report on.
+    pub thread: Option<u32>,
+    /// Whether text may hold ANSI colours.
+    pub colour: bool,
+    /// The terminal's columns, if the text goes to one.
+    pub width: Option<usize>,
+}
+
+impl ReportOptions {
+    pub fn view(&self) -> View {
+        self.view.unwrap_or(if self.files.is_empty() { View::Summary } else { View::Listing })
+    }
+
+    /// Finds what is wrong whatever the profile, so that a long run need not be wasted.
+    pub fn check(&self) -> Result<(), ReportError> {
+        let knows_threads = match self.format {
+            Format::Text => {
+                matches!(self.view(), View::Functions | View::Callgraph | View::Outliers)
+            }
+            format => matches!(format, Format::Pprof | Format::Folded | Format::Speedscope),
+        };
+        if self.thread.is_some() && !knows_threads {
+            return Err(ReportError::NotByThread);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReportError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("the profile has no thread {id} of its own; its threads are {known}")]
+    NoSuchThread { id: u32, known: String },
+    #[error(
+        "--thread works with --view functions, callgraph or outliers and with --format pprof, \
+         folded or speedscope; lines and opcodes are counted over all threads"
+    )]
+    NotByThread,
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Writes a report. Nothing is written if the options do not suit the profile.
+///
+/// The profile must be consistent, as one from a run or from [`Profile::from_json`] is.
+pub fn render(
+    profile: &Profile,
+    options: &ReportOptions,
+    out: &mut dyn io::Write,
+) -> Result<(), ReportError> {
+    Ok(export::write(&Report::new(profile, options)?, out)?)
+}
+
+/// A profile with the options resolved against it: what every view and export starts from.
+pub(crate) struct Report<'a> {
+    pub profile: &'a Profile,
+    pub options: &'a ReportOptions,
+    pub totals: Totals<'a>,
+    pub names: Names<'a>,
+    /// The files that were asked for, in that order.
+    pub files: Vec<usize>,
+    /// The place in [`Profile::threads`] of the thread that was asked for.
+    pub thread: Option<usize>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(profile: &'a Profile, options: &'a ReportOptions) -> Result<Self, ReportError> {
+        options.check()?;
+        let files = options.files.iter().map(|name| profile.find_file(name));
+        let files = files.collect::<Result<indexmap::IndexSet<_>, _>>()?.into_iter().collect();
+        let thread = options.thread.map(|id| find_thread(profile, id)).transpose()?;
+        Ok(Report { files, thread, ..Report::whole(profile, options) })
+    }
+
+    /// A report on all files and threads.
+    pub fn whole(profile: &'a Profile, options: &'a ReportOptions) -> Self {
+        let (totals, names) = (Totals::new(profile), Names::new(profile));
+        Report { profile, options, totals, names, files: Vec::new(), thread: None }
+    }
+
+    pub fn shows(&self, file: usize) -> bool {
+        self.files.is_empty() || self.files.contains(&file)
+    }
+
+    pub fn tree(&self) -> CallTree {
+        CallTree::new(&self.totals, self.thread)
+    }
+
+    /// Where an instruction is, such as `bench.b:71`.
+    pub fn place_of(&self, instruction: usize) -> String {
+        let instruction = &self.profile.instructions[instruction];
+        self.names.place(instruction.file, instruction.line)
+    }
+
+    /// The command that was profiled.
+    pub fn title(&self) -> String {
+        match self.profile.files.first() {
+            Some(main) if self.profile.command.is_empty() => main.path.clone(),
+            _ => self.profile.command.join(" "),
+        }
+    }
+}
+
+fn find_thread(profile: &Profile, id: u32) -> Result<usize, ReportError> {
+    profile.threads.iter().position(|thread| thread.id == id).ok_or_else(|| {
+        let known: Vec<String> = profile.threads.iter().map(ToString::to_string).collect();
+        ReportError::NoSuchThread { id, known: known.join(", ") }
+    })
+}

@@ -1,0 +1,95 @@
+//! Text under construction, with the width and the colours that it may use.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+
+use super::format;
+use super::table::Table;
+use crate::report::{ReportOptions, View};
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const WARM: Style = AnsiColor::Yellow.on_default();
+pub const HOT: Style = AnsiColor::Red.on_default().bold();
+
+const SCREEN_COLUMNS: usize = 80;
+/// Room for every column of every table.
+const FILE_COLUMNS: usize = 160;
+const FEWEST_COLUMNS: usize = 40;
+const PROSE_COLUMNS: usize = 100;
+
+pub struct Page {
+    text: String,
+    width: usize,
+    colour: bool,
+}
+
+impl Page {
+    pub fn new(options: &ReportOptions) -> Page {
+        let usual = if options.view() == View::Summary { SCREEN_COLUMNS } else { FILE_COLUMNS };
+        let width = options.width.filter(|&width| width > 0).unwrap_or(usual).max(FEWEST_COLUMNS);
+        Page { text: String::new(), width, colour: options.colour }
+    }
+
+    pub fn width(&self) -> usize {
+        self.width
+    }
+
+    pub fn blank(&mut self) {
+        self.text.push('\n');
+    }
+
+    /// One line as it stands; the caller has made it harmless.
+    pub fn line(&mut self, style: Style, text: &str) {
+        let style = if self.colour { style } else { PLAIN };
+        writeln!(self.text, "{style}{text}{style:#}").expect("a String takes any text");
+    }
+
+    /// The lines that [`Page::prose`] would write.
+    pub fn wrap(&self, text: &str) -> Vec<String> {
+        format::wrap(text, self.width.min(PROSE_COLUMNS))
+    }
+
+    pub fn prose(&mut self, style: Style, text: &str) {
+        self.wrap(text).iter().for_each(|line| self.line(style, line));
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        self.prose(BOLD, text);
+        self.blank();
+    }
+
+    /// Writes a table, and gives the titles of the columns that did not fit.
+    pub fn bare_table(&mut self, table: Table) -> Vec<&'static str> {
+        let layout = table.lay_out(self.width);
+        layout.lines.iter().for_each(|(style, line)| self.line(*style, line));
+        layout.dropped
+    }
+
+    /// Writes a table, and says what it leaves out.
+    pub fn table(&mut self, table: Table, hidden_rows: usize) {
+        let dropped = self.bare_table(table);
+        if hidden_rows > 0 {
+            let more = format::count(hidden_rows as u64);
+            self.prose(FAINT, &format!("… and {more} more; --top 0 shows all."));
+        }
+        if !dropped.is_empty() {
+            self.prose(FAINT, &format!("A wider terminal also shows {}.", dropped.join(", ")));
+        }
+    }
+
+    pub fn finish(self) -> String {
+        self.text
+    }
+}
+
+/// The colour of something that takes this share of the run.
+pub fn heat(share: f64) -> Style {
+    match share {
+        0.1.. => HOT,
+        0.02.. => WARM,
+        _ => PLAIN,
+    }
+}

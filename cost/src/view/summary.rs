@@ -1,0 +1,142 @@
+//! One screen: totals, the hottest lines and opcodes, and what to look at first.
+
+use cost_vm::code::Op;
+
+use super::format::{self, counted, percent, time};
+use super::page::{BOLD, FAINT, HOT, PLAIN, Page};
+use super::rank::{self, Detail};
+use super::{footer, lines, opcodes};
+use crate::profile::{ActivityKind, Callee, Ending, LineTotal, Mode};
+use crate::report::Report;
+
+const SCREEN_LINES: usize = 24;
+/// The blank lines above, between and below the two tables, and their headers.
+const FURNITURE: usize = 6;
+const FEWEST_ROWS: usize = 5;
+const NAME_COLUMNS: usize = 32;
+/// Waiting less than this is not worth a reader's first look.
+const NOTABLE_WAIT_NS: f64 = 1e6;
+
+pub fn write(report: &Report, page: &mut Page) {
+    let mut head = vec![(BOLD, headline(report, page.width())), (PLAIN, totals(report))];
+    if report.profile.ending != Ending::Finished {
+        head.push((HOT, format::clip(&footer::ending(report), 2 * page.width() - 20)));
+    }
+    let method = [footer::clock(report), footer::set_aside(report)];
+    let mut foot: Vec<_> = method.into_iter().flatten().map(|note| (FAINT, note)).collect();
+    let Advice { finding, next } = advice(report);
+    foot.push((
+        BOLD,
+        if next.is_empty() { finding } else { format!("{finding} To see more, add {next}") },
+    ));
+
+    let prose: usize = head.iter().chain(&foot).map(|(_, text)| page.wrap(text).len()).sum();
+    let rows = SCREEN_LINES.saturating_sub(prose + FURNITURE).max(FEWEST_ROWS);
+    let hot_opcodes = opcodes::ranked(report, rows * 2 / 5).rows;
+    let hot_lines = lines::ranked(report, rows - rows * 2 / 5, Detail::Brief).rows;
+
+    head.iter().for_each(|(style, text)| page.prose(*style, text));
+    page.blank();
+    if !hot_lines.is_empty() {
+        page.bare_table(lines::table(report, &hot_lines, Detail::Brief));
+        page.blank();
+        page.bare_table(opcodes::table(report, &hot_opcodes, Detail::Brief));
+        page.blank();
+    }
+    foot.iter().for_each(|(style, text)| page.prose(*style, text));
+}
+
+fn headline(report: &Report, width: usize) -> String {
+    let profile = report.profile;
+    let mut total = format!("total {}", rank::amount_in_words(report, report.totals.run.cost));
+    if profile.runs > 1 {
+        total += &format!(" over {} runs", profile.runs);
+    }
+    if profile.regions {
+        total += ", in marked regions";
+    }
+    if profile.mode == Mode::Sample {
+        total += ", sampled";
+    }
+    let room = width.saturating_sub(total.len() + 2).max(NAME_COLUMNS / 2);
+    format!("{}: {total}", format::clip(&report.title(), room))
+}
+
+fn totals(report: &Report) -> String {
+    let (profile, run) = (report.profile, &report.totals.run);
+    let threads: u64 = profile.threads.iter().map(|thread| thread.threads).sum();
+    let times =
+        [("blocked", run.blocked_ns), ("collector", profile.activity(ActivityKind::Collector).1)];
+    let mut parts = vec![counted(run.allocations, "allocation")];
+    parts.push(format!("peak heap {}", format::bytes(profile.peak_heap_bytes)));
+    parts.extend((threads > 1).then(|| counted(threads, "thread")));
+    parts.extend(
+        times.iter().filter(|(_, ns)| *ns > 0.0).map(|(job, ns)| format!("{job} {}", time(*ns))),
+    );
+    parts.extend((profile.ending == Ending::Finished).then(|| "finished".into()));
+    parts.join(", ")
+}
+
+/// What to look at first.
+pub(crate) struct Advice {
+    pub finding: String,
+    /// The option that shows more.
+    next: String,
+}
+
+pub(crate) fn advice(report: &Report) -> Advice {
+    let totals = &report.totals;
+    let ran = || totals.lines.iter().rev().filter(|l| l.tally.ran > 0 && report.shows(l.file));
+    let weight = |line: &LineTotal| totals.weight(line.tally.cost);
+    let advise = |finding: String, next: &str| Advice { finding, next: next.into() };
+    let Some(hottest) = ran().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
+        return advise("No instruction ran, so there is nothing to look at.".into(), "");
+    };
+    let place = |line: &LineTotal| {
+        format::clip_start(&report.names.place(line.file, line.line), NAME_COLUMNS)
+    };
+
+    let (_, idle) = report.profile.activity(ActivityKind::Idle);
+    let waiter = ran().max_by(|a, b| a.tally.blocked_ns.total_cmp(&b.tally.blocked_ns));
+    if let Some(waiter) = waiter.filter(|line| line.tally.blocked_ns > 0.0)
+        && idle > totals.run.cost.ns.max(NOTABLE_WAIT_NS)
+    {
+        let (place, blocked) = (place(waiter), time(waiter.tally.blocked_ns));
+        let why = "the program waited longer than it ran";
+        return advise(
+            format!("Look first at {place}, blocked for {blocked}: {why}."),
+            "--view lines",
+        );
+    }
+    let (_, collector) = report.profile.activity(ActivityKind::Collector);
+    if totals.is_timed() && collector > hottest.tally.cost.ns {
+        let why = format!("its {} is more than any line took", time(collector));
+        return advise(format!("Look first at the cycle collector: {why}."), "--view memory");
+    }
+    let finding = format!(
+        "Look first at {} in {}: {} of the {}, {}.",
+        place(hottest),
+        format::clip(report.names.function(hottest.function), NAME_COLUMNS),
+        percent(totals.share(hottest.tally.cost)),
+        if totals.is_timed() { "time" } else { "opcodes" },
+        reason(report, hottest),
+    );
+    advise(finding, &format!("-f {}", report.names.file(hottest.file)))
+}
+
+/// Why a line is costly: one instruction that outweighs the rest, or just how often it runs.
+fn reason(report: &Report, line: &LineTotal) -> String {
+    let code = &report.profile.instructions;
+    let passes = format!("run {}", counted(line.count, "time"));
+    let heavy = line.instructions.iter().find(|&&i| code[i].cost().ns > line.tally.cost.ns / 2.0);
+    let Some(&heavy) = heavy.filter(|_| line.tally.ran > 1) else { return passes };
+    let builtin = report.profile.calls.iter().find_map(|call| match &call.callee {
+        Callee::Builtin(name) if call.instruction == heavy => Some(name),
+        _ => None,
+    });
+    match (builtin, Op::from_name(&code[heavy].op)) {
+        (Some(name), _) => format!("{passes}, mostly in the built-in {name}"),
+        (None, Some(op)) => format!("{passes}, mostly in {} ({})", op.name(), op.meaning()),
+        (None, None) => passes,
+    }
+}

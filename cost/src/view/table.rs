@@ -1,0 +1,140 @@
+//! Tables that fit their width: text is clipped and lesser columns go, but numbers are never cut.
+
+use anstyle::Style;
+use tabled::builder::Builder;
+use tabled::settings::object::Columns;
+use tabled::settings::{Alignment, Padding};
+
+use super::format;
+use super::page::{BOLD, PLAIN};
+
+const GAP: usize = 2;
+/// Text is clipped to this before a column is dropped for it.
+const READABLE: usize = 18;
+const SHORTEST: usize = 6;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Number,
+    Picture,
+    Text,
+    Place,
+}
+
+pub struct Column {
+    title: &'static str,
+    kind: Kind,
+    /// The highest is the first to go when the table is too wide.
+    spare: Option<u8>,
+    cells: Vec<String>,
+}
+
+impl Column {
+    pub fn spare(&mut self, order: u8) {
+        self.spare = Some(order);
+    }
+
+    fn clips(&self) -> bool {
+        matches!(self.kind, Kind::Text | Kind::Place)
+    }
+
+    fn fit(&self, cell: &str, width: usize) -> String {
+        match self.kind {
+            Kind::Place => format::clip_start(cell, width),
+            _ => format::clip(cell, width),
+        }
+    }
+}
+
+/// Built a column at a time. A column whose cells are all empty is left out.
+#[derive(Default)]
+pub struct Table {
+    columns: Vec<Column>,
+    styles: Vec<Style>,
+}
+
+pub struct Layout {
+    pub lines: Vec<(Style, String)>,
+    pub dropped: Vec<&'static str>,
+}
+
+pub trait Cells: Iterator<Item: AsRef<str>> {}
+
+impl<I: Iterator<Item: AsRef<str>>> Cells for I {}
+
+impl Table {
+    fn add(&mut self, title: &'static str, kind: Kind, cells: impl Cells) -> &mut Column {
+        let cells = cells.map(|cell| format::one_line(cell.as_ref())).collect();
+        self.columns.push_mut(Column { title, kind, spare: None, cells })
+    }
+
+    pub fn numbers(&mut self, title: &'static str, cells: impl Cells) -> &mut Column {
+        self.add(title, Kind::Number, cells)
+    }
+
+    /// Bars, or words that must stay whole.
+    pub fn pictures(&mut self, title: &'static str, cells: impl Cells) -> &mut Column {
+        self.add(title, Kind::Picture, cells)
+    }
+
+    pub fn text(&mut self, title: &'static str, cells: impl Cells) -> &mut Column {
+        self.add(title, Kind::Text, cells)
+    }
+
+    /// Text whose end matters most.
+    pub fn places(&mut self, title: &'static str, cells: impl Cells) -> &mut Column {
+        self.add(title, Kind::Place, cells)
+    }
+
+    pub fn style_rows(&mut self, styles: impl Iterator<Item = Style>) {
+        self.styles = styles.collect();
+    }
+
+    pub fn lay_out(self, width: usize) -> Layout {
+        let measure = |column: Column| {
+            let widest = column.cells.iter().map(|cell| format::width(cell)).max()?;
+            (widest > 0).then_some((widest.max(column.title.len()), column))
+        };
+        let mut columns: Vec<_> = self.columns.into_iter().filter_map(measure).collect();
+        let dropped = drop_spares(&mut columns, width);
+        let longest = longest_text(&columns, width);
+
+        let mut builder = Builder::new();
+        for (natural, column) in &columns {
+            let width = if column.clips() { longest.min(*natural) } else { *natural };
+            let cells = column.cells.iter().map(|cell| column.fit(cell, width));
+            builder.push_column(std::iter::once(column.fit(column.title, width)).chain(cells));
+        }
+        let mut table = builder.build();
+        table.with(tabled::settings::Style::empty()).with(Padding::new(0, GAP, 0, 0));
+        for (index, _) in columns.iter().enumerate().filter(|(_, (_, c))| c.kind == Kind::Number) {
+            table.modify(Columns::one(index), Alignment::right());
+        }
+        let styles = [BOLD].into_iter().chain(self.styles).chain(std::iter::repeat(PLAIN));
+        let text = table.to_string();
+        Layout { lines: styles.zip(text.lines().map(|l| l.trim_end().into())).collect(), dropped }
+    }
+}
+
+/// The width of a table whose text is clipped to `longest`.
+fn table_width(columns: &[(usize, Column)], longest: usize) -> usize {
+    let widths =
+        columns.iter().map(|(width, c)| if c.clips() { longest.min(*width) } else { *width });
+    widths.map(|width| width + GAP).sum::<usize>().saturating_sub(GAP)
+}
+
+fn drop_spares(columns: &mut Vec<(usize, Column)>, width: usize) -> Vec<&'static str> {
+    let mut dropped = Vec::new();
+    while table_width(columns, READABLE) > width {
+        let spares = columns.iter().enumerate().filter_map(|(i, (_, c))| Some((c.spare?, i)));
+        let Some((_, index)) = spares.max() else { break };
+        dropped.insert(0, columns.remove(index).1.title);
+    }
+    dropped.retain(|title| !title.is_empty());
+    dropped
+}
+
+fn longest_text(columns: &[(usize, Column)], width: usize) -> usize {
+    let widest = columns.iter().map(|&(width, _)| width).max().unwrap_or(0).min(width);
+    (SHORTEST..=widest).rfind(|&longest| table_width(columns, longest) <= width).unwrap_or(SHORTEST)
+}

@@ -1,0 +1,181 @@
+//! The paper's kernel profile: time by part of the VM.
+
+use cost_vm::code::{Family, Op};
+use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
+
+use super::format::{self, percent, time};
+use super::page::{FAINT, PLAIN, Page, heat};
+use super::rank::{self, Keys};
+use super::table::Table;
+use crate::profile::{ActivityKind, Callee, Cost, Profile, fraction};
+use crate::report::{Report, ReportOptions, Sort, View};
+
+const BAR_COLUMNS: usize = 10;
+
+/// Parts that a plain run does not spend time in.
+const APART: [(ActivityKind, &str); 4] = [
+    (ActivityKind::Idle, "waiting: no thread could run"),
+    (ActivityKind::Interruption, "host: interruptions set aside"),
+    (ActivityKind::Probe, "profiler: overhead of the probe"),
+    (ActivityKind::Calibration, "profiler: calibration"),
+];
+
+/// The families whose opcodes drop pointers, and so do the freeing.
+const FREEING: [Family; 4] = [Family::Move, Family::List, Family::Allocation, Family::Call];
+
+pub(crate) struct Part {
+    pub name: String,
+    /// Of executions, calls, objects, switches or pauses.
+    pub count: u64,
+    pub ns: f64,
+    /// Of the VM's own work; `None` for what stands apart from that.
+    pub share: Option<f64>,
+}
+
+/// The table of `--view vm` as plain text.
+pub fn vm_table(profile: &Profile) -> String {
+    let options = ReportOptions { view: Some(View::Vm), ..ReportOptions::default() };
+    let report = Report::whole(profile, &options);
+    let mut page = Page::new(&options);
+    write_table(&report, &mut page);
+    page.finish()
+}
+
+pub fn write(report: &Report, page: &mut Page) {
+    page.heading(&format!("Parts of the VM under {}", report.title()));
+    write_table(report, page);
+    page.blank();
+    let legend = if report.totals.is_timed() {
+        "Each opcode's time is split into dispatch and the work of its family. Rows with no share \
+         are not the VM's work."
+    } else {
+        "Shares are of opcodes executed."
+    };
+    page.prose(FAINT, legend);
+}
+
+fn write_table(report: &Report, page: &mut Page) {
+    let timed = report.totals.is_timed();
+    let (work, apart): (Vec<_>, Vec<_>) =
+        parts(report).into_iter().partition(|part| part.share.is_some());
+    let mut ranked = rank::rank(report, &work, (Sort::Own, rank::ALL), |&part| {
+        let own = if timed { part.ns } else { part.share.unwrap_or(0.0) };
+        Keys { own, total: own, count: part.count, name: &part.name, ..Keys::default() }
+    });
+    ranked.rows.extend(&apart);
+
+    let rows = || ranked.rows.iter();
+    let most = rows().filter_map(|part| part.share).fold(0.0, f64::max);
+    let bar = |share| format::bar(fraction(share, most), BAR_COLUMNS);
+    let mut table = Table::default();
+    if timed {
+        table.numbers("time", rows().map(|part| time(part.ns)));
+    }
+    table.numbers("share", rows().map(|part| part.share.map(percent).unwrap_or_default()));
+    table.pictures("", rows().map(|part| part.share.map(bar).unwrap_or_default())).spare(2);
+    table.numbers("count", rows().map(|part| part.count.to_string()));
+    if timed {
+        table.numbers("each", rows().map(|part| time(part.ns / part.count.max(1) as f64))).spare(1);
+    }
+    table.text("part", rows().map(|part| &part.name));
+    table.style_rows(rows().map(|part| part.share.map_or(FAINT, heat)));
+    if ranked.rows.is_empty() {
+        page.prose(PLAIN, "No instruction ran.");
+    }
+    page.table(table, ranked.hidden);
+}
+
+/// Every part that did anything. Those with a share add up to the instructions' time, the
+/// collector's, the scheduler's and the compiler's.
+pub(crate) fn parts(report: &Report) -> Vec<Part> {
+    let profile = report.profile;
+    let Split { dispatch, mut families, builtins } = split(profile);
+    let freeing = take_freeing(profile, &mut families);
+    let activity = |kind| {
+        let (steps, ns) = profile.activity(kind);
+        Cost { steps, ns }
+    };
+    let families = families.into_iter().map(|(family, cost)| (family_name(family).into(), cost));
+    let builtins = builtins.into_iter().map(|(name, cost)| (format!("built-in {name}"), cost));
+    let opcodes: Vec<(String, Cost)> = families.chain(builtins).collect();
+    let others = [
+        ("dispatch", dispatch),
+        ("freeing", freeing),
+        ("cycle collector", activity(ActivityKind::Collector)),
+        ("scheduler", activity(ActivityKind::Scheduler)),
+        ("compilation", activity(ActivityKind::Compilation)),
+    ];
+
+    let timed = report.totals.is_timed();
+    let whole = opcodes.iter().map(|part| part.1).chain(others.map(|part| part.1)).sum::<Cost>().ns;
+    let part =
+        |name: String, cost: Cost, share| Part { name, count: cost.steps, ns: cost.ns, share };
+    let by_time = |cost: Cost| timed.then(|| fraction(cost.ns, whole));
+    let opcodes = opcodes
+        .into_iter()
+        .map(|(name, cost)| part(name, cost, by_time(cost).or(Some(report.totals.share(cost)))));
+    let others = others.into_iter().map(|(name, cost)| part(name.into(), cost, by_time(cost)));
+    let apart = APART.iter().map(|&(kind, name)| part(name.into(), activity(kind), None));
+    let apart = apart.filter(|part| part.count > 0 || part.ns > 0.0);
+    opcodes.chain(others).chain(apart).collect()
+}
+
+#[derive(Default)]
+struct Split<'p> {
+    dispatch: Cost,
+    families: IndexMap<Option<Family>, Cost>,
+    builtins: IndexMap<&'p str, Cost>,
+}
+
+fn split(profile: &Profile) -> Split<'_> {
+    let dispatch_ns = profile.timing.as_ref().map_or(0.0, |timing| timing.dispatch_ns);
+    let mut split = Split::default();
+    let mut work = Vec::with_capacity(profile.instructions.len());
+    for instruction in &profile.instructions {
+        let Cost { steps, ns } = instruction.cost();
+        let dispatches = if instruction.fused { 0 } else { steps };
+        let dispatch = (dispatches as f64 * dispatch_ns).min(ns);
+        split.dispatch += Cost { steps: dispatches, ns: dispatch };
+        work.push(Cost { steps, ns: ns - dispatch });
+    }
+    for call in &profile.calls {
+        if let Callee::Builtin(name) = &call.callee {
+            let left = &mut work[call.instruction];
+            let steps = call.count.min(left.steps);
+            let ns = left.ns * fraction(steps as f64, left.steps as f64);
+            *left = Cost { steps: left.steps - steps, ns: left.ns - ns };
+            *split.builtins.entry(name).or_default() += Cost { steps, ns };
+        }
+    }
+    let families: FxHashMap<_, _> = Op::ALL.iter().map(|op| (op.name(), op.family())).collect();
+    for (instruction, work) in profile.instructions.iter().zip(work).filter(|(_, w)| w.steps > 0) {
+        *split.families.entry(families.get(&*instruction.op).copied()).or_default() += work;
+    }
+    split
+}
+
+fn take_freeing(profile: &Profile, families: &mut IndexMap<Option<Family>, Cost>) -> Cost {
+    let (steps, ns) = profile.activity(ActivityKind::Freeing);
+    let frees = |family: &Option<Family>| family.is_some_and(|family| FREEING.contains(&family));
+    let freers: Vec<_> = families.iter_mut().filter(|(f, _)| frees(f)).map(|(_, c)| c).collect();
+    let available: f64 = freers.iter().map(|cost| cost.ns).sum();
+    freers.into_iter().for_each(|cost| cost.ns *= 1.0 - fraction(ns, available));
+    Cost { steps, ns: ns.min(available) }
+}
+
+fn family_name(family: Option<Family>) -> &'static str {
+    match family {
+        Some(Family::Move) => "moves",
+        Some(Family::Arithmetic) => "arithmetic",
+        Some(Family::Conversion) => "conversions",
+        Some(Family::Text) => "reading numbers",
+        Some(Family::Branch) => "branches",
+        Some(Family::Index) => "indexing",
+        Some(Family::List) => "lists",
+        Some(Family::Allocation) => "allocation",
+        Some(Family::Call) => "calls and returns",
+        Some(Family::Thread) => "threads and channels",
+        None => "unknown opcodes",
+    }
+}
