@@ -10,7 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::ledger::{self, Amount, Ledger};
 use super::stacks::{Entry, Stacks};
-use crate::profile::apportion;
+use crate::profile::{Frame, apportion};
 use crate::report::Report;
 
 /// Every frame of a function gets a share of every instruction, unless that would take this many
@@ -151,7 +151,7 @@ impl Tables<'_> {
         locations.collect()
     }
 
-    fn finish(mut self, samples: Vec<proto::Sample>) -> proto::Profile {
+    fn finish(mut self) -> proto::Profile {
         let report = self.report;
         let types = [("opcodes", "count"), ("time", "nanoseconds")].into_iter();
         let sample_types = (types.take(ledger::measures(report)))
@@ -185,7 +185,7 @@ impl Tables<'_> {
         });
         proto::Profile {
             sample_types,
-            samples,
+            samples: Vec::new(),
             mappings: vec![mapping],
             locations: locations.collect(),
             functions,
@@ -201,35 +201,34 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let strings = [String::new()].into_iter().collect();
     let mut tables =
         Tables { report, strings, functions: IndexSet::default(), locations: IndexSet::default() };
-    let mut samples = Vec::new();
+    let mut gzip = GzEncoder::new(out, Compression::fast());
     for (function, frames) in ledger.frames_by_function.iter().enumerate() {
         let body = profile.functions[function].instructions.clone();
         let ran: Vec<usize> = body.filter(|&i| ledger.instructions[i] != [0; 2]).collect();
         let mut pool = Pool::new(ran.iter().map(|&i| ledger.instructions[i]), frames.len());
         for &frame in frames {
             let shares = pool.draw(ledger.frames[frame]);
-            if !ledger.tree.frames[frame].chosen {
-                continue;
-            }
+            let Frame { node, chosen: true, .. } = &ledger.tree.frames[frame] else { continue };
             let callers = tables.callers(&ledger, &stacks.of(frame));
-            let thread = profile.threads.get(ledger.tree.frames[frame].node.thread);
-            let thread = thread.map_or(1, |thread| thread.id).to_string();
-            for (index, amount) in shares {
+            let thread = profile.threads.get(node.thread).map_or(1, |thread| thread.id).to_string();
+            let samples = shares.into_iter().map(|(index, amount)| {
                 let instruction = &profile.instructions[ran[index]];
                 let leaf = tables.location(Ok(function), instruction.line);
-                samples.push(proto::Sample {
+                proto::Sample {
                     locations: [&[leaf], &callers[..]].concat(),
                     values: amount[..ledger::measures(report)].to_vec(),
                     labels: vec![
                         tables.label("opcode", &instruction.op),
                         tables.label("thread", &thread),
                     ],
-                });
-            }
+                }
+            });
+            // Messages written one after another read as one, so samples need not be kept.
+            let part = proto::Profile { samples: samples.collect(), ..Default::default() };
+            gzip.write_all(&part.encode_to_vec())?;
         }
     }
-    let mut gzip = GzEncoder::new(out, Compression::fast());
-    gzip.write_all(&tables.finish(samples).encode_to_vec())?;
+    gzip.write_all(&tables.finish().encode_to_vec())?;
     gzip.try_finish()
 }
 

@@ -11,8 +11,8 @@ use crate::report::Report;
 use crate::view::format::one_line;
 
 /// These formats spell out every stack, so without a limit their size is the square of the depth.
-const OUTER_FRAMES: usize = 128;
-const INNER_FRAMES: usize = 127;
+const OUTER_FRAMES: usize = 64;
+const INNER_FRAMES: usize = 63;
 
 /// An entry of a stack.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -77,7 +77,7 @@ fn totals_are_ours_after_rounding() {
 fn size_is_bounded_under_depth_and_crowding() {
     let folded = text(&fixture::chain(700), &format(Format::Folded));
     let deepest: Vec<&str> = folded.lines().last().unwrap().split([';']).collect();
-    assert_eq!((deepest.len(), deepest[0], deepest[128]), (256, "f0", "(deep calls folded)"));
+    assert_eq!((deepest.len(), deepest[0], deepest[64]), (128, "f0", "(deep calls folded)"));
     assert!(pprof_samples(&crowded(), ReportOptions::default()).len() < 1000);
 }
 

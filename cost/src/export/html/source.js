@@ -79,7 +79,7 @@ const source = {
         element("span.note.clip", {}, `${line.place} in ${line.owner.name}`),
         element("span.note", {}, amount(line.own)),
         element("span.mono.clip", {}, line.text.slice(0, 100))))));
-    const first = files[data.firstFile] ?? hottestLines[0]?.file ?? files[0];
+    const first = files[data.firstFile ?? 0];
     if (first) this.showHottest(first);
   },
 

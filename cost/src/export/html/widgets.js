@@ -128,7 +128,7 @@ const textColumn = (lineOf) => column("Source", (row) => lineOf(row).text, (text
 /** A sentence on some calls. A recursive call's cost is counted in the outermost one. */
 function callFacts({ calls, total, recursive }) {
   const facts = [counted(calls, "call"), total > 0 && amountInWords(total), recursive && "recursive"];
-  return element("span.note", {}, ` ${facts.filter(Boolean).join(", ")}`);
+  return [" ", element("span.note", {}, facts.filter(Boolean).join(", "))];
 }
 
 const calleeItem = (edge) => element("p", {}, edge.callee ? functionLink(edge.callee) : edge.name, callFacts(edge));
