@@ -4,3 +4,8 @@
 mod system;
 
 pub use system::System;
+
+/// The built-in module that `load` finds at this path.
+pub fn module(_path: &str) -> Option<crate::native::NativeModule> {
+    None
+}

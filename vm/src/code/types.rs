@@ -21,6 +21,24 @@ pub enum Kind {
     Borrow,
 }
 
+impl Kind {
+    /// The layout of a value that is just this.
+    pub fn alone(self) -> &'static [Kind] {
+        use Kind::*;
+        std::slice::from_ref(&[Byte, Word, Big, Real, Pointer, Borrow][self as usize])
+    }
+
+    /// How much of its slot it uses.
+    pub fn bytes(self) -> usize {
+        match self {
+            Kind::Byte => 1,
+            Kind::Word => 4,
+            Kind::Big | Kind::Real => 8,
+            Kind::Pointer | Kind::Borrow => size_of::<usize>(),
+        }
+    }
+}
+
 /// A type's place in its module's [`Types`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeId(pub u32);

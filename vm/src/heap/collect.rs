@@ -1,0 +1,110 @@
+//! Finding cycles that reference counts cannot free.
+//!
+//! Take away from each count the references that other objects hold. What is left comes from
+//! outside: a stack, the VM or the host. Whatever those objects cannot reach is garbage. So no stack
+//! is ever scanned, and running code does no work for the collector.
+
+use super::{CHUNK_BYTES, FIRST_COLLECTION_BYTES, Form, Heap, Object, Shape, large_object};
+
+/// Set in the count of an object that has been reached.
+const REACHED: u32 = 1 << 31;
+
+impl Heap {
+    /// Frees unreachable cycles, and returns empty chunks to the host.
+    pub(crate) fn collect(&mut self) {
+        let before = self.live_bytes;
+        // SAFETY: every object is initialised and counted, as the module's invariant says.
+        unsafe {
+            self.for_each_container(|heap, object| heap.for_each_edge(object, |_, to| *to -= 1));
+            self.for_each_container(|heap, object| heap.reach_if_held(object));
+            self.free_unreached();
+            self.rebuild_free_lists();
+        }
+        // A search that finds little is put off for longer.
+        let growth = if self.live_bytes < before - before / 8 { 2 } else { 3 };
+        self.collect_at = self.reserved.saturating_mul(growth).max(FIRST_COLLECTION_BYTES);
+    }
+
+    unsafe fn for_each_container(&mut self, mut visit: impl FnMut(&mut Heap, Object)) {
+        let mut visit = |heap: &mut Heap, object| {
+            if is_container(object) {
+                visit(heap, object);
+            }
+        };
+        for index in 0..self.chunks.len() {
+            self.chunks[index].objects().for_each(|object| visit(self, object));
+        }
+        for index in 0..self.large.len() {
+            visit(self, large_object(&self.large[index]));
+        }
+    }
+
+    /// Visits each container that `object` refers to, with its count.
+    unsafe fn for_each_edge(&mut self, object: Object, mut visit: impl FnMut(Object, &mut u32)) {
+        self.for_each_child(object, |_, slot| {
+            let child = *slot;
+            if !child.is_nil() && is_container(child) {
+                visit(child, &mut child.header().references);
+            }
+        });
+    }
+
+    /// Marks all that an object held from outside can reach, and restores those references.
+    unsafe fn reach_if_held(&mut self, root: Object) {
+        if !(1..REACHED).contains(&root.header().references) {
+            return;
+        }
+        root.header().references |= REACHED;
+        let mut reached = std::mem::take(&mut self.pending);
+        reached.push(root);
+        while let Some(object) = reached.pop() {
+            self.for_each_edge(object, |child, references| {
+                if *references & REACHED == 0 {
+                    reached.push(child);
+                }
+                *references = (*references + 1) | REACHED;
+            });
+        }
+        self.pending = reached;
+    }
+
+    unsafe fn free_unreached(&mut self) {
+        let mut garbage = Vec::new();
+        self.for_each_container(|_, object| match &mut object.header().references {
+            0 => garbage.push(object),
+            references => *references &= !REACHED,
+        });
+        // Restore the counts, hold each piece while all are emptied, then let go.
+        for &object in &garbage {
+            self.for_each_edge(object.retain(), |_, references| *references += 1);
+        }
+        for &object in &garbage {
+            self.for_each_child(object, |heap, slot| heap.replace(slot, Object::NIL));
+        }
+        garbage.into_iter().for_each(|object| self.release(object));
+    }
+
+    /// Links free objects in address order, which also keeps new ones close together.
+    unsafe fn rebuild_free_lists(&mut self) {
+        self.free.fill(Object::NIL);
+        let mut chunks = std::mem::take(&mut self.chunks);
+        let is_free = |object: &Object| object.header().form == Form::Free;
+        chunks.retain(|chunk| {
+            if chunk.objects().all(|object| is_free(&object)) {
+                self.reserved -= CHUNK_BYTES;
+                return false;
+            }
+            let free = chunk.objects().rev().filter(is_free);
+            free.for_each(|object| self.put_free(object, chunk.class));
+            true
+        });
+        self.chunks = chunks;
+    }
+}
+
+/// Whether it can hold pointers that lead back to it.
+#[inline(always)]
+unsafe fn is_container(object: Object) -> bool {
+    let header = object.header();
+    header.shape != Shape::PLAIN && header.form != Form::Free
+}

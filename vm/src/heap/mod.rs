@@ -1,0 +1,319 @@
+//! The heap: size classes, reference counts, and a collector for cycles.
+//!
+//! Every object starts as zeroes and every counted reference is in its count, at all times. That is
+//! all that the collector needs, so any allocation may collect.
+#![allow(unsafe_code, unsafe_op_in_unsafe_fn)]
+
+mod array;
+mod channel;
+mod collect;
+mod object;
+mod release;
+mod string;
+
+pub(crate) use array::Packing;
+pub(crate) use object::{Form, Header, Object, SLOT, Shape};
+pub(crate) use string::Text;
+
+use crate::code::Kind;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use std::alloc::{self, Layout};
+
+/// Objects of up to this many slots, header included, are carved from chunks.
+const LARGEST_CLASS: usize = 64;
+const CHUNK_BYTES: usize = 16 * 1024;
+/// A large object is preceded by its place in `Heap::large`, then its header.
+const LARGE_PREFIX: usize = 2 * SLOT;
+/// Growth that is worth telling a probe about, since the host will have to find pages for it.
+const NOTABLE_BYTES: usize = CHUNK_BYTES;
+/// A heap smaller than this is never searched for cycles.
+const FIRST_COLLECTION_BYTES: usize = 8 << 20;
+
+/// The memory limit was reached, or the host refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutOfMemory;
+
+pub(crate) type Allocated<T = Object> = Result<T, OutOfMemory>;
+
+/// How much has been allocated, ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Allocations {
+    pub count: u64,
+    pub bytes: u64,
+}
+
+/// Memory from the host's allocator.
+pub(crate) struct Block {
+    pub start: *mut u8,
+    pub bytes: usize,
+}
+
+impl Block {
+    fn zeroed(bytes: usize) -> Allocated<Block> {
+        let layout = Layout::from_size_align(bytes.max(1), SLOT).map_err(|_| OutOfMemory)?;
+        // SAFETY: the size is not zero.
+        let start = unsafe { alloc::alloc_zeroed(layout) };
+        if start.is_null() { Err(OutOfMemory) } else { Ok(Block { start, bytes }) }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: this is the layout that `zeroed` checked and allocated.
+        unsafe {
+            alloc::dealloc(self.start, Layout::from_size_align_unchecked(self.bytes.max(1), SLOT))
+        }
+    }
+}
+
+struct Chunk {
+    block: Block,
+    class: usize,
+}
+
+impl Chunk {
+    fn objects(&self) -> impl DoubleEndedIterator<Item = Object> + use<> {
+        let (first, bytes) = (self.block.start.wrapping_add(SLOT), self.class * SLOT);
+        (0..CHUNK_BYTES / bytes).map(move |index| Object(first.wrapping_add(index * bytes)))
+    }
+}
+
+/// One VM's objects.
+pub struct Heap {
+    /// For each class, free objects linked through slot 0.
+    free: [Object; LARGEST_CLASS + 1],
+    pub(crate) live_bytes: usize,
+    pub(crate) peak_bytes: usize,
+    /// Objects freed, ever.
+    pub(crate) freed: u64,
+    /// Objects made by [`allocate`](Self::allocate), ever.
+    pub(crate) allocations: Allocations,
+    /// Bytes taken from the host since the scheduler last looked, if they were notable.
+    pub(crate) growth: usize,
+    /// Resources whose last reference has gone.
+    pub(crate) released: Vec<u32>,
+    /// The byte offsets of the pointers in each shape.
+    shapes: IndexSet<Box<[u32]>, FxBuildHasher>,
+    chunks: Vec<Chunk>,
+    large: Vec<Block>,
+    /// Scratch space, so that freeing and collecting never recurse.
+    pending: Vec<Object>,
+    /// All that counts against the limit: chunks, large objects and threads.
+    reserved: usize,
+    pub(crate) limit: usize,
+    collect_at: usize,
+    pub(crate) collector_enabled: bool,
+}
+
+impl Heap {
+    pub(crate) fn new(limit: usize) -> Heap {
+        Heap {
+            free: [Object::NIL; LARGEST_CLASS + 1],
+            live_bytes: 0,
+            peak_bytes: 0,
+            freed: 0,
+            allocations: Allocations::default(),
+            growth: 0,
+            released: Vec::new(),
+            shapes: [Box::default(), [0].into()].into_iter().collect(),
+            chunks: Vec::new(),
+            large: Vec::new(),
+            pending: Vec::new(),
+            reserved: 0,
+            limit,
+            collect_at: FIRST_COLLECTION_BYTES,
+            collector_enabled: true,
+        }
+    }
+
+    pub(crate) fn shape(&mut self, layout: &[Kind]) -> Allocated<Shape> {
+        let (index, _) = self.shapes.insert_full(pointer_offsets(layout, 0).collect());
+        u16::try_from(index).map(Shape).map_err(|_| OutOfMemory)
+    }
+
+    /// The byte offsets of a shape's pointers. They stay put for as long as the heap does.
+    #[inline(always)]
+    pub(crate) unsafe fn pointers<'a>(&self, shape: Shape) -> &'a [u32] {
+        &*(&raw const **self.shapes.get_index(shape.0.into()).unwrap_unchecked())
+    }
+
+    /// The header of a new record with this many slots, if it is small enough for a chunk.
+    pub(crate) fn small_record(shape: Shape, slots: usize) -> Option<Header> {
+        let class = slots.max(1) + 1;
+        (class <= LARGEST_CLASS).then_some(Header {
+            references: 1,
+            shape,
+            class: class as u8,
+            form: Form::Record,
+        })
+    }
+
+    /// The quick way to a small object. Its slots hold rubbish, which the caller must replace.
+    #[inline(always)]
+    pub(crate) unsafe fn take_free(&mut self, header: Header) -> Option<Object> {
+        let list = self.free.get_unchecked_mut(usize::from(header.class));
+        let object = *list;
+        if object.is_nil() {
+            return None;
+        }
+        *list = *object.slot(0);
+        *object.header() = header;
+        self.count_live(usize::from(header.class) * SLOT);
+        Some(object)
+    }
+
+    #[inline(always)]
+    fn count_live(&mut self, bytes: usize) {
+        self.live_bytes += bytes;
+        if self.live_bytes > self.peak_bytes {
+            self.peak_bytes = self.live_bytes;
+        }
+    }
+
+    /// A zeroed record.
+    pub(crate) fn record(&mut self, shape: Shape, slots: usize) -> Allocated {
+        self.allocate(Form::Record, shape, slots * SLOT)
+    }
+
+    /// A zeroed object with room for `bytes`.
+    #[inline(always)]
+    pub(crate) fn allocate(&mut self, form: Form, shape: Shape, bytes: usize) -> Allocated {
+        let object = self.allocate_dirty(form, shape, bytes)?;
+        // SAFETY: the object has that many bytes; large ones come zeroed.
+        unsafe {
+            if object.header().class != 0 {
+                object.0.write_bytes(0, bytes);
+            }
+        }
+        Ok(object)
+    }
+
+    /// Like [`allocate`](Self::allocate), for a caller that will write all that it reads.
+    #[inline(always)]
+    fn allocate_dirty(&mut self, form: Form, shape: Shape, bytes: usize) -> Allocated {
+        let slots = bytes.div_ceil(SLOT);
+        self.allocations.count += 1;
+        self.allocations.bytes += footprint(slots);
+        let Some(header) = Heap::small_record(shape, slots) else {
+            return self.allocate_large(Header { references: 1, shape, class: 0, form }, slots);
+        };
+        loop {
+            // SAFETY: `small_record` gives only classes that exist.
+            match unsafe { self.take_free(Header { form, ..header }) } {
+                Some(object) => return Ok(object),
+                None => self.add_chunk(header.class.into())?,
+            }
+        }
+    }
+
+    /// Makes sure that [`take_free`](Self::take_free) will succeed.
+    pub(crate) fn refill(&mut self, header: Header) -> Allocated<()> {
+        self.add_chunk(header.class.into())
+    }
+
+    #[cold]
+    fn add_chunk(&mut self, class: usize) -> Allocated<()> {
+        let chunk = Chunk { block: self.reserve(CHUNK_BYTES, 0)?, class };
+        for object in chunk.objects().rev() {
+            // SAFETY: the object lies within the new chunk.
+            unsafe { self.put_free(object, class) };
+        }
+        self.chunks.push(chunk);
+        Ok(())
+    }
+
+    #[inline(always)]
+    unsafe fn put_free(&mut self, object: Object, class: usize) {
+        let list = self.free.get_unchecked_mut(class);
+        object.header().form = Form::Free;
+        *object.slot(0) = *list;
+        *list = object;
+    }
+
+    #[inline(never)]
+    fn allocate_large(&mut self, header: Header, slots: usize) -> Allocated {
+        let block = self.reserve(LARGE_PREFIX + slots * SLOT, 0)?;
+        self.count_live(block.bytes);
+        let object = large_object(&block);
+        // SAFETY: the block begins with room for the prefix.
+        unsafe {
+            *block.start.cast() = self.large.len();
+            *object.header() = header;
+        }
+        self.large.push(block);
+        Ok(object)
+    }
+
+    /// The bytes that follow an object's header.
+    pub(crate) unsafe fn size_of(&self, object: Object) -> usize {
+        match usize::from(object.header().class) {
+            0 => self.large[*object.0.sub(LARGE_PREFIX).cast::<usize>()].bytes - LARGE_PREFIX,
+            class => (class - 1) * SLOT,
+        }
+    }
+
+    /// Returns an object's memory, without looking at what it holds.
+    #[inline(always)]
+    unsafe fn deallocate(&mut self, object: Object) {
+        self.freed += 1;
+        match usize::from(object.header().class) {
+            0 => self.deallocate_large(object),
+            class => {
+                self.live_bytes -= class * SLOT;
+                self.put_free(object, class);
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn deallocate_large(&mut self, object: Object) {
+        let place: usize = *object.0.sub(LARGE_PREFIX).cast();
+        let block = self.large.swap_remove(place);
+        if let Some(moved) = self.large.get(place) {
+            *moved.start.cast() = place;
+        }
+        self.live_bytes -= block.bytes;
+        self.unreserve(block, 0);
+    }
+
+    /// Zeroed memory, counted against the limit together with `overhead` bytes kept elsewhere.
+    pub(crate) fn reserve(&mut self, bytes: usize, overhead: usize) -> Allocated<Block> {
+        let attempt = |heap: &Heap| match heap.reserved.saturating_add(bytes + overhead) {
+            total if total <= heap.limit => Block::zeroed(bytes),
+            _ => Err(OutOfMemory),
+        };
+        let block = attempt(self).or_else(|OutOfMemory| {
+            self.collect();
+            attempt(self)
+        })?;
+        self.reserved += bytes + overhead;
+        if bytes >= NOTABLE_BYTES || self.collection_is_due() {
+            self.growth += bytes;
+        }
+        Ok(block)
+    }
+
+    pub(crate) fn unreserve(&mut self, block: Block, overhead: usize) {
+        self.reserved -= block.bytes + overhead;
+    }
+
+    pub(crate) fn collection_is_due(&self) -> bool {
+        self.collector_enabled && self.reserved > self.collect_at
+    }
+}
+
+fn large_object(block: &Block) -> Object {
+    Object(block.start.wrapping_add(LARGE_PREFIX))
+}
+
+/// The bytes that an object of this many slots takes, with its header.
+pub(crate) fn footprint(slots: usize) -> u64 {
+    ((slots.max(1) + 1) * SLOT) as u64
+}
+
+/// The byte offsets of the pointers in a value that starts at byte `start`.
+pub(crate) fn pointer_offsets(layout: &[Kind], start: usize) -> impl Iterator<Item = u32> {
+    let pointers = layout.iter().enumerate().filter(|(_, kind)| **kind == Kind::Pointer);
+    pointers.map(move |(slot, _)| (start + slot * SLOT) as u32)
+}

@@ -1,0 +1,135 @@
+//! Dropping references, and copying values that hold them.
+
+use super::{Form, Heap, Object, SLOT, Shape};
+
+impl Heap {
+    /// Drops a reference. Takes nil.
+    #[inline(always)]
+    pub(crate) unsafe fn release(&mut self, object: Object) {
+        if object.forget() {
+            self.free(object);
+        }
+    }
+
+    /// Puts an owned reference in a slot, and drops the one that was there.
+    #[inline(always)]
+    pub(crate) unsafe fn replace(&mut self, slot: *mut Object, object: Object) {
+        self.release(slot.replace(object));
+    }
+
+    /// Drops the pointers at these offsets from `start`, and leaves nil.
+    #[inline(always)]
+    pub(crate) unsafe fn clear(&mut self, start: *mut u8, pointers: &[u32]) {
+        for &offset in pointers {
+            self.replace(start.add(offset as usize).cast(), Object::NIL);
+        }
+    }
+
+    /// Frees an object whose last reference has gone, and all that only it held.
+    #[inline(always)]
+    pub(crate) unsafe fn free(&mut self, object: Object) {
+        if is_leaf(object) { self.deallocate(object) } else { self.free_all(object) }
+    }
+
+    #[inline(never)]
+    unsafe fn free_all(&mut self, mut object: Object) {
+        loop {
+            // One orphan stays out of the queue, so a long list never touches it.
+            let mut next = Object::NIL;
+            if object.header().form == Form::Resource {
+                self.released.push(*object.slot(usize::from(object.header().class) - 2));
+            }
+            self.for_each_child(object, |heap, slot| {
+                let child = *slot;
+                if !child.forget() {
+                } else if is_leaf(child) {
+                    heap.deallocate(child);
+                } else if next.is_nil() {
+                    next = child;
+                } else {
+                    heap.pending.push(child);
+                }
+            });
+            self.deallocate(object);
+            object = match next.is_nil().then(|| self.pending.pop()) {
+                None => next,
+                Some(Some(queued)) => queued,
+                Some(None) => return,
+            };
+        }
+    }
+
+    /// Visits each slot of `object` that holds a counted pointer, or nil.
+    #[inline(always)]
+    pub(super) unsafe fn for_each_child(
+        &mut self,
+        object: Object,
+        mut visit: impl FnMut(&mut Heap, *mut Object),
+    ) {
+        let header = *object.header();
+        let mut pointers = self.pointers(header.shape);
+        let (start, count, stride) = match header.form {
+            Form::Record | Form::Resource => (object.0, 1, 0),
+            Form::Slice => {
+                pointers = &[0];
+                (object.slice_root().cast(), 1, 0)
+            }
+            _ if pointers.is_empty() => return,
+            Form::Array => (object.elements(), object.length() as usize, object.stride()),
+            _ => object.channel().buffer_extent(),
+        };
+        for element in (0..count).map(|index| start.add(index * stride)) {
+            for &offset in pointers {
+                visit(self, element.add(offset as usize).cast());
+            }
+        }
+    }
+
+    /// Copies `count` values of `bytes` each over others. The two runs may overlap, and either may
+    /// lie in an object that only the old values keep alive.
+    #[inline]
+    pub(crate) unsafe fn copy_values(
+        &mut self,
+        from: *const u8,
+        to: *mut u8,
+        (count, bytes): (usize, usize),
+        shape: Shape,
+    ) {
+        let pointers = self.pointers(shape);
+        let offsets = (0..if pointers.is_empty() { 0 } else { count })
+            .flat_map(|index| pointers.iter().map(move |&offset| index * bytes + offset as usize));
+        offsets.clone().for_each(|offset| _ = from.add(offset).cast::<Object>().read().retain());
+        for old in offsets.map(|offset| to.add(offset).cast::<Object>().read()) {
+            if old.forget() {
+                self.pending.push(old);
+            }
+        }
+        to.copy_from(from, count * bytes);
+        if let Some(orphan) = self.pending.pop() {
+            self.free_all(orphan);
+        }
+    }
+
+    /// Copies one value of `slots` slots over another.
+    #[inline(always)]
+    pub(crate) unsafe fn copy_value(
+        &mut self,
+        from: *const u8,
+        to: *mut u8,
+        slots: usize,
+        shape: Shape,
+    ) {
+        match (slots, shape) {
+            (1, Shape::PLAIN) => *to.cast::<u64>() = *from.cast(),
+            (1, _) => self.replace(to.cast(), from.cast::<Object>().read().retain()),
+            _ => self.copy_values(from, to, (1, slots * SLOT), shape),
+        }
+    }
+}
+
+/// Whether freeing it is only a matter of its memory.
+#[inline(always)]
+unsafe fn is_leaf(object: Object) -> bool {
+    let header = object.header();
+    header.shape == Shape::PLAIN && !matches!(header.form, Form::Slice | Form::Resource)
+}

@@ -1,0 +1,236 @@
+//! `load`: finding a module, matching its members with an interface, and making an instance.
+
+use super::{Native, Pinned, Program, data};
+use crate::builtin;
+use crate::code::{Field, Module, Name, Type, same_type};
+use crate::heap::{Allocated, Object};
+use crate::machine::exec::{Exit, Flow, Target, handle};
+use crate::machine::{Callee, Site, Vm};
+use crate::native::NativeModule;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// The path by which a module loads its own running instance.
+const SELF: &str = "$self";
+/// How many paths are remembered, so that a program that invents them cannot fill memory.
+const REMEMBERED_PATHS: usize = 1024;
+
+/// Finds compiled modules for `load`.
+pub trait Loader: Send {
+    /// The module at `path`. To keep memory bounded, give the same [`Module`] for the same source.
+    fn load(&mut self, path: &str) -> Result<Module, LoadError>;
+}
+
+impl<F: FnMut(&str) -> Result<Module, LoadError> + Send> Loader for F {
+    fn load(&mut self, path: &str) -> Result<Module, LoadError> {
+        self(path)
+    }
+}
+
+/// Why a [`Loader`] has no module to give.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LoadError {
+    /// One line, which becomes the thread's error string.
+    pub message: String,
+    /// More to show on standard error, such as a compiler's diagnostics.
+    pub details: String,
+}
+
+/// What stands behind a path.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Provider {
+    /// An entry of [`Program::modules`].
+    Compiled(u32),
+    /// Some of [`Program::natives`].
+    Native(Range<u32>),
+}
+
+/// A target for each function of an interface, or why the provider does not fit it.
+type Linkage = Result<Pinned<[Target]>, String>;
+
+pub(in crate::machine) struct Linker {
+    loader: Box<dyn Loader>,
+    natives: FxHashMap<String, Range<u32>>,
+    compiled: FxHashMap<String, u32>,
+    /// The path that a `load` is waiting for, and then why it could not be had.
+    wanted: String,
+    refusal: Option<String>,
+    /// By loading module, its interface, and provider.
+    linkages: FxHashMap<(u32, u32, Provider), Linkage>,
+}
+
+impl Linker {
+    pub fn new(loader: Box<dyn Loader>) -> Linker {
+        let (natives, compiled, linkages) = Default::default();
+        Linker { loader, natives, compiled, wanted: String::new(), refusal: None, linkages }
+    }
+
+    pub fn register(&mut self, program: &mut Program, module: NativeModule) {
+        let (path, first) = (module.path().to_owned(), program.natives.len() as u32);
+        let owner = Name::from(path.trim_start_matches('$'));
+        let native = |(name, function)| Native { module: owner.clone(), name, function };
+        program.natives.extend(module.functions.into_iter().map(native));
+        self.natives.insert(path, first..program.natives.len() as u32);
+    }
+
+    fn provider(&self, path: &str) -> Option<Provider> {
+        let native = self.natives.get(path).cloned().map(Provider::Native);
+        native.or_else(|| self.compiled.get(path).copied().map(Provider::Compiled))
+    }
+}
+
+impl Vm {
+    /// A handle for the `load` at `site`, or nil with the thread's error string set.
+    #[inline(never)]
+    pub(in crate::machine) unsafe fn load(
+        &mut self,
+        site: Site,
+        interface: u32,
+        path: Object,
+    ) -> Flow<Object> {
+        let (path, importer) = (path.text().to_str(), self.program.function_at(site).module);
+        if let Some(refusal) = self.linker.refusal.take().filter(|_| self.linker.wanted == path) {
+            return Ok(self.refuse(&refusal));
+        }
+        let own = (path == SELF).then_some(Provider::Compiled(importer));
+        let Some(provider) = own.or_else(|| self.linker.provider(&path)) else {
+            self.linker.wanted = path.into_owned();
+            return Err(Exit::Fetch);
+        };
+        let linkage = self.linker.linkages.entry((importer, interface, provider.clone()));
+        let targets = match linkage.or_insert_with_key(|key| self.program.link(key)) {
+            Ok(targets) => targets.as_ptr().cast(),
+            Err(mismatch) => {
+                let message = format!("link failed: {mismatch}");
+                return Ok(self.refuse(&message));
+            }
+        };
+        let instance = match provider {
+            Provider::Compiled(_) if path == SELF => self.instance.retain(),
+            Provider::Compiled(module) => self.make_instance(module)?,
+            Provider::Native(_) => Object::NIL,
+        };
+        let handle = handle(&mut self.heap, instance, targets);
+        self.heap.release(instance);
+        Ok(handle?)
+    }
+
+    fn refuse(&mut self, message: &str) -> Object {
+        self.system.set_error(self.threads.running().id, message);
+        Object::NIL
+    }
+
+    /// Gets the module that a `load` asked for, so that it can be run again.
+    pub(in crate::machine) fn fetch(&mut self) -> Allocated<()> {
+        let linker = &mut self.linker;
+        if let Some(module) = builtin::module(&linker.wanted) {
+            linker.register(&mut self.program, module);
+            return Ok(());
+        }
+        if linker.wanted.starts_with('$') {
+            linker.refusal = Some(format!("module {} is not supported here", linker.wanted));
+            return Ok(());
+        }
+        match linker.loader.load(&linker.wanted) {
+            Ok(module) => {
+                if linker.compiled.len() == REMEMBERED_PATHS {
+                    linker.compiled.clear();
+                }
+                let module = self.program.add(&module, &mut self.heap)?;
+                linker.compiled.insert(linker.wanted.clone(), module);
+            }
+            Err(LoadError { message, details }) => {
+                if !details.is_empty() {
+                    self.system.write_stderr(&details);
+                }
+                linker.refusal = Some(message);
+            }
+        }
+        Ok(())
+    }
+
+    /// Fresh data for a loaded module.
+    pub(in crate::machine) fn make_instance(&mut self, module: u32) -> Allocated {
+        let loaded = &self.program.modules[module as usize];
+        let (module, heap) = (&loaded.module, &mut self.heap);
+        let instance = heap.record(loaded.shape, module.globals.len())?;
+        // SAFETY: the record has the layout of the module's globals.
+        unsafe {
+            data::fill(module, heap, instance.0, &module.initial)
+                .inspect_err(|_| heap.release(instance))?;
+        }
+        Ok(instance)
+    }
+}
+
+impl Program {
+    fn link(&self, (importer, interface, provider): &(u32, u32, Provider)) -> Linkage {
+        let importer = &self.modules[*importer as usize].module;
+        let interface = &importer.interfaces[*interface as usize];
+        let Type::Module { name, data, functions } = &importer.types[interface.ty] else {
+            unreachable!("the verifier checks that an interface is a module type")
+        };
+        if !self.has_data(importer, data, provider) {
+            return Err(format!("the data of {name} is not as declared"));
+        }
+        let find = |member| self.find(importer, member, provider);
+        let found: Vec<_> = functions.iter().map(find).collect();
+        for &member in &interface.required {
+            if let Err(problem) = found[member as usize] {
+                return Err(format!("{name}->{} {problem}", functions[member as usize].name));
+            }
+        }
+        let missing = Target { entry: std::ptr::null_mut(), extent: 0, callee: None };
+        Ok(Pinned::new(found.into_iter().map(|target| target.unwrap_or(missing)).collect()))
+    }
+
+    /// Whether the provider's data begins with these variables.
+    fn has_data(&self, importer: &Module, data: &[Field], provider: &Provider) -> bool {
+        let Provider::Compiled(module) = provider else { return data.is_empty() };
+        let module = &self.modules[*module as usize].module;
+        data.len() <= module.exported_variables
+            && data.iter().zip(&module.variables).all(|(wanted, variable)| {
+                wanted.name == variable.name
+                    && same_type((&importer.types, wanted.ty), (&module.types, variable.ty))
+            })
+    }
+
+    fn find(
+        &self,
+        importer: &Module,
+        member: &Field,
+        provider: &Provider,
+    ) -> Result<Target, &'static str> {
+        let mut problem = "is missing";
+        match provider {
+            Provider::Compiled(module) => {
+                let loaded = &self.modules[*module as usize];
+                for (id, function) in (loaded.first_function..).zip(&loaded.module.functions) {
+                    if !function.exported || function.name != member.name {
+                        continue;
+                    }
+                    let theirs = (&loaded.module.types, function.ty);
+                    if same_type((&importer.types, member.ty), theirs) {
+                        // SAFETY: every loaded function has a target.
+                        return Ok(unsafe { *self.target(id) });
+                    }
+                    problem = "has another type";
+                }
+            }
+            Provider::Native(natives) => {
+                for id in natives.clone() {
+                    let Native { name, function, .. } = &self.natives[id as usize];
+                    if **name != *member.name {
+                        continue;
+                    }
+                    if function.signature.matches(&importer.types, member.ty) {
+                        let callee = Some(Callee::Native(id));
+                        return Ok(Target { entry: std::ptr::null_mut(), extent: 0, callee });
+                    }
+                    problem = "has another type";
+                }
+            }
+        }
+        Err(problem)
+    }
+}

@@ -1,0 +1,124 @@
+//! The machine itself: loaded code, threads, the interpreter and the scheduler.
+//!
+//! The unsafe code here rests on three things. Operands lie within their frames and hold the class
+//! of value that their role says, which the verifier checked. Pointers lead to objects of the type
+//! that the compiler says, which `Module::new` was promised and `load` checks across modules. And
+//! cells, tables and targets never move or go away while the VM lasts.
+#![allow(unsafe_code, unsafe_op_in_unsafe_fn)]
+
+mod entry;
+mod exec;
+mod inspect;
+mod link;
+mod natives;
+mod schedule;
+mod thread;
+
+pub use entry::{CallError, Instance, Pending};
+pub use inspect::{Contents, Frame, Pointer, Slots};
+pub use link::{LoadError, Loader, Tally};
+pub use schedule::Control;
+pub use thread::ThreadState;
+
+use crate::builtin::System;
+use crate::heap::{Heap, Object};
+use crate::host::Host;
+use crate::native::{NativeModule, Requests};
+use crate::outcome::Fault;
+use crate::probe::{Callee, Site, ThreadId};
+use exec::Cpu;
+use link::{Linker, Program};
+use schedule::Schedule;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use thread::{Threads, Waiters};
+
+/// The memory limit of a new VM.
+pub const DEFAULT_MEMORY_LIMIT: usize = (2 << 30) - (usize::BITS < 64) as usize;
+/// With any more, a reference count could overflow.
+pub const LARGEST_MEMORY_LIMIT: u64 = 16 << 30;
+/// Every run makes the same choices in `alt`.
+const CHOICE_SEED: u64 = 1999;
+
+/// A virtual machine. It shares nothing with any other but compiled modules.
+pub struct Vm {
+    /// The running thread's registers, module data and end of stack.
+    cpu: Cpu,
+    instance: Object,
+    stack_end: *mut u8,
+    heap: Heap,
+    program: Program,
+    linker: Linker,
+    threads: Threads,
+    waiters: Waiters,
+    choices: fastrand::Rng,
+    schedule: Schedule,
+    system: System,
+    requests: Requests,
+    stop: Arc<AtomicBool>,
+    /// The module data that the host holds, by [`Instance`].
+    instances: Vec<Option<(u32, Object)>>,
+}
+
+// SAFETY: every raw pointer in a VM leads to memory that it owns, and its host, loader and native
+// functions are all `Send`.
+unsafe impl Send for Vm {}
+
+impl Vm {
+    /// A VM that reaches the world only through `host`, and other modules only through `loader`.
+    pub fn new(host: Box<dyn Host>, loader: Box<dyn Loader>) -> Vm {
+        Vm {
+            cpu: Cpu::IDLE,
+            instance: Object::NIL,
+            stack_end: std::ptr::null_mut(),
+            heap: Heap::new(DEFAULT_MEMORY_LIMIT),
+            program: Program::new(),
+            linker: Linker::new(loader),
+            threads: Threads::default(),
+            waiters: Waiters::default(),
+            choices: fastrand::Rng::with_seed(CHOICE_SEED),
+            schedule: Schedule::default(),
+            system: System::new(host),
+            requests: Requests::default(),
+            stop: Arc::default(),
+            instances: Vec::new(),
+        }
+    }
+
+    /// Lets code `load` this module by its path.
+    pub fn register(&mut self, module: NativeModule) {
+        self.linker.register(&mut self.program, module);
+    }
+
+    /// Limits the heap, stacks and threads together, to at most [`LARGEST_MEMORY_LIMIT`].
+    pub fn set_memory_limit(&mut self, bytes: u64) {
+        self.heap.limit = bytes.min(LARGEST_MEMORY_LIMIT).try_into().unwrap_or(usize::MAX);
+    }
+
+    /// Makes a run end with [`Outcome::Stopped`](crate::Outcome::Stopped) soon after another
+    /// thread or a signal handler sets `flag`. Clear it to go on.
+    pub fn set_stop_flag(&mut self, flag: Arc<AtomicBool>) {
+        self.stop = flag;
+    }
+
+    /// Frees unreachable cycles now.
+    pub fn collect(&mut self) {
+        self.heap.collect();
+    }
+
+    /// The bytes in live objects.
+    pub fn heap_bytes(&self) -> u64 {
+        self.heap.live_bytes as u64
+    }
+
+    /// The most that [`heap_bytes`](Self::heap_bytes) has been.
+    pub fn peak_heap_bytes(&self) -> u64 {
+        self.heap.peak_bytes as u64
+    }
+
+    /// How many objects have been freed.
+    #[inline(always)]
+    pub fn objects_freed(&self) -> u64 {
+        self.heap.freed
+    }
+}

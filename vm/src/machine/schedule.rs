@@ -1,0 +1,418 @@
+//! The scheduler: which thread runs, for how long, and what happens when it stops.
+//!
+//! Its decisions depend only on how many instructions have run, never on how a probe had them run.
+
+use super::exec::{CELL, Exit};
+use super::{ThreadState, Vm};
+use crate::heap::Object;
+use crate::outcome::{Cause, Failure, Outcome};
+use crate::probe::{Chore, Event, NoProbe, Pace, Probe, Site};
+use std::ops::Deref;
+use std::sync::atomic::Ordering;
+
+/// The instructions in a time slice.
+const SLICE: u64 = 1 << 14;
+
+#[derive(Default)]
+pub(super) struct Schedule {
+    /// The instructions run so far.
+    steps: u64,
+    slice_end: u64,
+    /// The running thread's id, and the step at which it was switched to.
+    pub running_id: u32,
+    running_since: u64,
+    pub root: Option<Root>,
+    /// The slot of the thread whose registers a traced stretch is using.
+    pub tracing: Option<u32>,
+    /// The instruction just traced, if the thread went straight on from it.
+    pub just_traced: Option<Site>,
+    /// How many sites have been put under watch, for a probe that watches new code.
+    watched_sites: usize,
+}
+
+/// The thread that the host started.
+#[derive(Clone, Copy)]
+pub(super) struct Root {
+    pub id: u32,
+    /// Whether the run ends when it returns, rather than when no thread can run.
+    pub ends_run: bool,
+    pub has_returned: bool,
+}
+
+/// A [`Vm`] as a probe sees it when choosing a pace: to look at, and to stop watching.
+pub struct Control<'a>(&'a mut Vm);
+
+impl Deref for Control<'_> {
+    type Target = Vm;
+
+    fn deref(&self) -> &Vm {
+        self.0
+    }
+}
+
+impl Control<'_> {
+    /// Lets this instruction run freely from now on. See [`Probe::watches_new_code`].
+    pub fn unwatch(&mut self, site: Site) {
+        let site = &mut self.0.program.sites[site.index()];
+        site.is_watched = false;
+        // SAFETY: nothing is running, and this is the handler that was selected for the cell.
+        unsafe { (*site.cell).threaded = site.threaded };
+    }
+
+    /// Whether the next instruction is watched, and so cannot run freely.
+    #[inline]
+    pub fn is_at_watched(&self) -> bool {
+        self.0.program.sites[self.next_site().index()].is_watched
+    }
+
+    /// The instruction that will run next.
+    #[inline]
+    pub fn next_site(&self) -> Site {
+        // SAFETY: a pace is asked for only while a thread stands at an instruction.
+        unsafe { (*self.0.cpu.ip).site }
+    }
+}
+
+impl Vm {
+    /// How many instructions have run.
+    #[inline]
+    pub fn steps(&self) -> u64 {
+        self.schedule.steps
+    }
+
+    /// Runs until there is an [`Outcome`], or for exactly `budget` instructions. A run that was
+    /// paused or stopped goes on from where it was, as if it had not been.
+    pub fn run<P: Probe>(&mut self, probe: &mut P, budget: u64) -> Outcome {
+        self.announce_code(probe);
+        let end = self.schedule.steps.saturating_add(budget);
+        let outcome = loop {
+            if let Err(outcome) = self.take_turn(probe, end) {
+                break outcome;
+            }
+        };
+        self.release_resources();
+        self.system.flush();
+        outcome
+    }
+
+    /// Runs one stretch of one thread, and deals with what ended it.
+    #[inline(always)]
+    fn take_turn<P: Probe>(&mut self, probe: &mut P, end: u64) -> Result<(), Outcome> {
+        while self.threads.current.is_none() {
+            self.switch(probe)?;
+        }
+        let left = end - self.schedule.steps;
+        if self.stop.load(Ordering::Relaxed) {
+            return Err(Outcome::Stopped);
+        }
+        if left == 0 {
+            return Err(Outcome::Paused);
+        }
+        // Threaded code looks at its fuel only when it jumps, so it may overrun by this much.
+        let safe = left.saturating_sub(self.program.longest_function);
+        // SAFETY: the registers are those of a ready thread.
+        let exit = unsafe {
+            match probe.pace(&mut Control(self)) {
+                Pace::Pause => return Err(Outcome::Paused),
+                Pace::Traced(steps) => self.trace(probe, steps.clamp(1, left)),
+                Pace::Free(_) if safe == 0 => self.trace(&mut NoProbe, left),
+                Pace::Free(_) if probe.watches_new_code() && Control(self).is_at_watched() => {
+                    self.trace(&mut NoProbe, 1)
+                }
+                Pace::Free(steps) => self.run_free(steps.min(safe)),
+            }
+        };
+        self.after(exit, probe)
+    }
+
+    /// Gives the registers fuel up to the end of the time slice, or for `most` instructions.
+    #[inline(always)]
+    fn refuel(&mut self, most: u64) -> isize {
+        let fuel = self.schedule.slice_end.saturating_sub(self.schedule.steps).min(most) as isize;
+        self.cpu.limit = (self.cpu.ip as isize).wrapping_add(fuel * CELL);
+        fuel
+    }
+
+    /// Counts the instructions that used up `fuel`, and saves the thread's registers.
+    #[inline(always)]
+    fn account(&mut self, fuel: isize, exit: Exit) {
+        if exit.is_failure() {
+            self.cpu.ip = self.cpu.ip.wrapping_add(1);
+        }
+        let unused = self.cpu.limit.wrapping_sub(self.cpu.ip as isize) / CELL;
+        self.schedule.steps += (fuel - unused) as u64;
+        let thread = self.threads.running();
+        (thread.ip, thread.fp, thread.instance) = (self.cpu.ip, self.cpu.fp, self.instance);
+        thread.is_midway = exit.leaves_thread_midway();
+    }
+
+    #[inline(always)]
+    unsafe fn run_free(&mut self, most: u64) -> Exit {
+        let fuel = self.refuel(most);
+        let exit = self.run_threaded();
+        self.account(fuel, exit);
+        self.schedule.just_traced = None;
+        exit
+    }
+
+    /// The dispatch loop that lets a probe see every instruction.
+    #[inline(never)]
+    unsafe fn trace<P: Probe>(&mut self, probe: &mut P, mut steps: u64) -> Exit {
+        let fuel = self.refuel(u64::MAX);
+        let mut site = (*self.cpu.ip).site;
+        self.schedule.tracing = self.threads.current;
+        probe.begin_trace(self);
+        let exit = loop {
+            let exit = self.run_single();
+            if exit == Exit::Fetch {
+                break exit;
+            }
+            probe.executed(site, self);
+            steps -= 1;
+            if exit != Exit::Next || steps == 0 || probe.stops_before((*self.cpu.ip).site) {
+                break exit;
+            }
+            site = (*self.cpu.ip).site;
+        };
+        self.account(fuel, exit);
+        self.schedule.tracing = None;
+        let went_on = matches!(exit, Exit::Next | Exit::Attention);
+        self.schedule.just_traced = went_on.then_some(site);
+        probe.end_trace(self);
+        exit
+    }
+
+    /// Deals with the reason that the running thread stopped.
+    #[inline(always)]
+    fn after<P: Probe>(&mut self, exit: Exit, probe: &mut P) -> Result<(), Outcome> {
+        if exit == Exit::Blocked {
+            let thread = self.threads.running();
+            // SAFETY: the thread stands just past the instruction that blocked.
+            let (identity, site) = (thread.identity(), unsafe { (*thread.ip.sub(1)).site });
+            probe.event(Event::Blocked(identity, site), self);
+            self.threads.current = None;
+        } else if exit != Exit::Next {
+            self.after_rare(exit, probe)?;
+        }
+        if self.heap.growth != 0 || self.requests.pending {
+            self.do_chores(probe);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn after_rare<P: Probe>(&mut self, exit: Exit, probe: &mut P) -> Result<(), Outcome> {
+        match exit {
+            Exit::Checkpoint if self.schedule.steps >= self.schedule.slice_end => self.end_slice(),
+            Exit::Attention => self.wake_threads(),
+            Exit::Fetch => {
+                probe.event(Event::Began(Chore::Load), self);
+                let fetched = self.fetch();
+                self.announce_code(probe);
+                probe.event(Event::Finished(Chore::Load), self);
+                fetched.map_err(|_| self.fail(Cause::OutOfMemory))?;
+            }
+            Exit::Finished => self.finish_thread(probe)?,
+            // SAFETY: this exit leaves the exception in that register.
+            Exit::Raise => self.throw(unsafe { self.cpu.held() }, probe)?,
+            Exit::OutOfMemory | Exit::Exhausted => return Err(self.fail(Cause::OutOfMemory)),
+            Exit::StackOverflow => return Err(self.fail(Cause::StackOverflow)),
+            _ => {
+                if let Some(fault) = exit.fault() {
+                    let exception = self.heap.string(fault.text());
+                    let exception = exception.map_err(|_| self.fail(Cause::OutOfMemory))?;
+                    self.throw(exception, probe)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn end_slice(&mut self) {
+        let schedule = &mut self.schedule;
+        schedule.slice_end = schedule.steps + SLICE;
+        let has_had_its_turn = schedule.steps - schedule.running_since >= SLICE;
+        self.release_resources();
+        self.system.tick();
+        self.wake_threads();
+        if has_had_its_turn && self.threads.any_ready() {
+            let slot = self.threads.running().slot;
+            self.threads.current = None;
+            self.threads.make_ready(slot);
+        }
+    }
+
+    fn wake_threads(&mut self) {
+        while let Some(id) = self.system.next_woken() {
+            self.wake(id);
+        }
+    }
+
+    fn wake(&mut self, id: u32) {
+        let waits = |&slot: &u32| self.threads.get(slot).state == ThreadState::Waiting;
+        if let Some(slot) = self.threads.slot_of(id).filter(waits) {
+            self.threads.make_ready(slot);
+        }
+    }
+
+    /// Picks the next thread, or waits for there to be one.
+    #[inline(always)]
+    fn switch<P: Probe>(&mut self, probe: &mut P) -> Result<(), Outcome> {
+        if !self.heap.released.is_empty() || self.system.has_woken() {
+            self.release_resources();
+            self.wake_threads();
+        }
+        let Some(thread) = self.threads.run_next() else { return self.idle(probe) };
+        (self.cpu.ip, self.cpu.fp, self.instance) = (thread.ip, thread.fp, thread.instance);
+        self.stack_end = thread.stack.start.wrapping_add(thread.stack.bytes);
+        let (identity, native) = (thread.identity(), thread.repeats_native.take());
+        thread.is_midway = native.is_some();
+        (self.schedule.running_id, self.schedule.just_traced) = (identity.id, None);
+        self.schedule.running_since = self.schedule.steps;
+        probe.event(Event::Switched(identity), self);
+        native.map_or(Ok(()), |native| self.repeat_native(native, probe))
+    }
+
+    #[inline(never)]
+    fn repeat_native<P: Probe>(&mut self, native: u32, probe: &mut P) -> Result<(), Outcome> {
+        // SAFETY: the thread stands just past the `mcall`, whose frame is as it was.
+        let exit = unsafe {
+            let cell = self.cpu.ip.sub(1);
+            self.call_native(native, cell, self.cpu.fp.add((*cell).operands[1] as usize).cast())
+        };
+        self.threads.running().is_midway = exit.leaves_thread_midway();
+        self.after(exit, probe)
+    }
+
+    #[cold]
+    fn idle<P: Probe>(&mut self, probe: &mut P) -> Result<(), Outcome> {
+        let root = self.schedule.root.and_then(|root| self.threads.slot_of(root.id));
+        if root.is_none() && self.schedule.root.is_none_or(|root| root.ends_run) {
+            return Err(Outcome::Finished);
+        }
+        probe.event(Event::Began(Chore::Idle), self);
+        let may_wake = self.system.wait(&self.stop);
+        probe.event(Event::Finished(Chore::Idle), self);
+        match root {
+            _ if self.system.has_woken() => Ok(()),
+            _ if self.stop.load(Ordering::Relaxed) => Err(Outcome::Stopped),
+            _ if may_wake => Ok(()),
+            Some(_) => Err(Outcome::Failed(self.failure(Cause::Deadlock, self.threads.live()))),
+            None => Err(Outcome::Finished),
+        }
+    }
+
+    #[inline(never)]
+    fn do_chores<P: Probe>(&mut self, probe: &mut P) {
+        if self.heap.growth != 0 {
+            probe.event(Event::Grew(std::mem::take(&mut self.heap.growth) as u64), self);
+        }
+        if self.heap.collection_is_due() {
+            probe.event(Event::Began(Chore::Collect), self);
+            self.heap.collect();
+            probe.event(Event::Finished(Chore::Collect), self);
+        }
+        self.requests.pending = false;
+        for region in std::mem::take(&mut self.requests.regions) {
+            probe.event(Event::Region(region), self);
+        }
+        if let Some(id) = self.requests.table_for.take() {
+            let table = probe.table(self);
+            self.requests.tables.push((id, table));
+            self.wake(id);
+        }
+        for id in std::mem::take(&mut self.requests.kills) {
+            if let Some(slot) = self.threads.slot_of(id) {
+                self.end_thread(slot, probe);
+            }
+        }
+    }
+
+    fn throw<P: Probe>(&mut self, exception: Object, probe: &mut P) -> Result<(), Outcome> {
+        let thread = self.threads.running().identity();
+        // SAFETY: the thread is midway, with its registers saved, and the exception is ours.
+        match unsafe { self.raise(thread.slot, exception) } {
+            Ok(frames) => {
+                let thread = self.threads.running();
+                (self.cpu.ip, self.cpu.fp, self.instance) = (thread.ip, thread.fp, thread.instance);
+                probe.event(Event::Caught { frames }, self);
+            }
+            Err(text) if self.is_root(thread.id) => return Err(self.fail(Cause::Exception(text))),
+            Err(text) => {
+                let failed = [self.threads.get(thread.slot)].into_iter();
+                let failure = self.failure(Cause::Exception(text), failed);
+                self.system.write_stderr(&format!("{failure}\n"));
+                probe.event(Event::Uncaught(&failure), self);
+                self.end_thread(thread.slot, probe);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_root(&self, id: u32) -> bool {
+        self.schedule.root.is_some_and(|root| root.id == id)
+    }
+
+    /// Ends the run, leaving the running thread as it is.
+    #[cold]
+    fn fail(&mut self, cause: Cause) -> Outcome {
+        let slot = self.threads.running().slot;
+        (self.threads.running().state, self.threads.current) = (ThreadState::Stopped, None);
+        Outcome::Failed(self.failure(cause, [self.threads.get(slot)].into_iter()))
+    }
+
+    fn failure<'a>(
+        &self,
+        cause: Cause,
+        threads: impl Iterator<Item = &'a super::thread::Thread>,
+    ) -> Failure {
+        Failure::new(cause, self, threads.map(|thread| thread.id).collect())
+    }
+
+    /// A thread has returned from its first function, or run `exit`.
+    fn finish_thread<P: Probe>(&mut self, probe: &mut P) -> Result<(), Outcome> {
+        let thread = self.threads.running();
+        // SAFETY: the thread stands just past its last instruction.
+        let returned = unsafe { (*thread.ip.sub(1)).op } == crate::code::Op::Ret;
+        let identity = thread.identity();
+        match &mut self.schedule.root {
+            Some(root) if root.id == identity.id && root.ends_run => {
+                // The thread stays until the host has taken its result.
+                (root.has_returned, thread.state) = (returned, ThreadState::Stopped);
+                self.threads.current = None;
+                probe.event(Event::Ended(identity), self);
+                Err(Outcome::Finished)
+            }
+            _ => {
+                self.end_thread(identity.slot, probe);
+                Ok(())
+            }
+        }
+    }
+
+    fn end_thread<P: Probe>(&mut self, slot: u32, probe: &mut P) {
+        probe.event(Event::Ended(self.threads.get(slot).identity()), self);
+        self.discard_thread(slot);
+    }
+
+    fn announce_code<P: Probe>(&mut self, probe: &mut P) {
+        self.watch_code(probe.watches_new_code());
+        probe.event(Event::Loaded, self);
+    }
+
+    /// Watches the code that has never been watched, or stops watching any.
+    fn watch_code(&mut self, watch: bool) {
+        let first = match (watch, self.schedule.watched_sites) {
+            (false, 0) => return,
+            (false, _) => 0,
+            (true, watched) => watched,
+        };
+        for site in &mut self.program.sites[first..] {
+            site.is_watched = watch;
+            let handler = if watch { super::exec::watched } else { site.threaded };
+            // SAFETY: nothing is running, and either handler suits the cell.
+            unsafe { (*site.cell).threaded = handler };
+        }
+        self.schedule.watched_sites = if watch { self.program.sites.len() } else { 0 };
+    }
+}

@@ -1,0 +1,205 @@
+//! Making, walking, growing and freeing stacks.
+
+use super::{Thread, ThreadState};
+use crate::code::Op;
+use crate::heap::{Allocated, Object, SLOT, Shape};
+use crate::machine::exec::{CROSSES_MODULE, CallSite, Cell, Exit, FRAME_HEADER, Flow};
+use crate::machine::exec::{FrameHeader, Target};
+use crate::machine::{Callee, Site, ThreadId, Vm};
+
+/// What a thread is charged for its entries in the scheduler's, system's and probe's tables.
+const THREAD_OVERHEAD: usize = 512;
+/// A stack may reach this size, or a quarter of the memory limit if that is more. Endless
+/// recursion then fails in a moment, rather than when all memory is full.
+const LARGE_STACK: usize = 512 << 20;
+
+/// One function's use of a stack.
+#[derive(Clone, Copy)]
+pub(in crate::machine) struct Activation {
+    /// The instruction in progress or, at the top of a thread that is not midway, the next.
+    pub cell: *mut Cell,
+    pub fp: *mut u8,
+    pub instance: Object,
+}
+
+impl Activation {
+    #[inline]
+    pub fn site(&self) -> Site {
+        // SAFETY: cells last as long as the VM.
+        unsafe { (*self.cell).site }
+    }
+
+    #[inline]
+    fn caller(&self) -> Option<Activation> {
+        // SAFETY: every frame begins with a header, which its call filled in.
+        unsafe {
+            let header = &*self.fp.cast::<FrameHeader>();
+            let (resume, fp) = header.caller_registers()?;
+            let instance = if header.crosses_module() { header.caller } else { self.instance };
+            Some(Activation { cell: resume.sub(1), fp, instance })
+        }
+    }
+
+    /// The instruction that counting assumes to follow this one.
+    pub(super) fn successor(&self) -> Option<Site> {
+        // SAFETY: cells last as long as the VM.
+        let op: Op = unsafe { (*self.cell).op };
+        op.falls_through().then(|| Site(self.site().0 + 1))
+    }
+}
+
+impl Thread {
+    #[inline]
+    pub fn top(&self) -> Activation {
+        let cell = self.ip.wrapping_sub(self.is_midway.into());
+        Activation { cell, fp: self.fp, instance: self.instance }
+    }
+
+    /// Its frames, innermost first.
+    #[inline]
+    pub fn activations(&self) -> impl Iterator<Item = Activation> + use<> {
+        std::iter::successors(Some(self.top()), Activation::caller)
+    }
+
+    /// Visits each instruction that has been counted as reached, but has yet to run.
+    pub fn not_arrived(&self, visit: impl FnMut(Site)) {
+        let next = |(depth, frame): (usize, Activation)| match depth {
+            0 if !self.is_midway => Some(frame.site()),
+            _ => frame.successor(),
+        };
+        self.activations().enumerate().filter_map(next).for_each(visit);
+    }
+}
+
+impl Vm {
+    /// Makes a ready thread that stands at `target`, and gives its frame. The result will be left
+    /// at the start of its stack.
+    pub(in crate::machine) unsafe fn start_thread(
+        &mut self,
+        instance: Object,
+        target: Target,
+        parent: Option<u32>,
+    ) -> Allocated<(ThreadId, *mut u8)> {
+        let function = self.program.function_at((*target.entry).site);
+        let module = &self.program.modules[function.module as usize].module;
+        let layout = module.signature(function.index as usize).1.map(|ty| module.layout(ty));
+        let result = layout.map_or(Ok(Shape::PLAIN), |layout| self.heap.shape(layout))?;
+        let result_bytes = layout.map_or(0, |layout| layout.len() * SLOT);
+        let bytes = (result_bytes + target.extent as usize).next_power_of_two();
+        let stack = self.heap.reserve(bytes, THREAD_OVERHEAD)?;
+        let fp = stack.start.add(result_bytes);
+        let bottom = std::ptr::without_provenance_mut(CROSSES_MODULE);
+        *fp.cast() = FrameHeader { resume: bottom, result: stack.start, caller: Object::NIL };
+        let identity = self.threads.add(|ThreadId { id, slot }| Thread {
+            id,
+            slot,
+            stack,
+            result,
+            ip: target.entry,
+            fp,
+            instance: instance.retain(),
+            state: ThreadState::Ready,
+            is_midway: false,
+            repeats_native: None,
+            waiter: 0,
+            chosen: std::ptr::null_mut(),
+        });
+        self.system.thread_started(identity.id, parent);
+        Ok((identity, fp))
+    }
+
+    /// Moves the arguments in an open frame to a new thread.
+    #[inline(never)]
+    pub(in crate::machine) unsafe fn spawn(
+        &mut self,
+        instance: Object,
+        target: *const Target,
+        call: *mut CallSite,
+        frame: *mut FrameHeader,
+    ) -> Flow {
+        let Some(callee @ Callee::Function(_)) = (*target).callee else {
+            return Err(Exit::NilModule);
+        };
+        let parent = self.threads.running().id;
+        let (_, fp) = self.start_thread(instance, *target, Some(parent))?;
+        let (arguments, bytes) = (frame.add(1).cast::<u8>(), (*call).bytes - FRAME_HEADER);
+        fp.add(FRAME_HEADER).copy_from(arguments, bytes);
+        arguments.write_bytes(0, bytes);
+        (*call).count(callee);
+        Ok(())
+    }
+
+    /// Moves the running thread to a stack that reaches the address in `latest`.
+    pub(in crate::machine) unsafe fn grow_stack(&mut self) -> Flow {
+        let old = &self.threads.running().stack;
+        let (start, old_bytes) = (old.start, old.bytes);
+        let bytes = (self.cpu.held().0.addr() - start.addr()).next_power_of_two();
+        if bytes > LARGE_STACK.max(self.heap.limit / 4) {
+            return Err(Exit::StackOverflow);
+        }
+        let stack = self.heap.reserve(bytes, 0).map_err(|_| Exit::StackOverflow)?;
+        stack.start.copy_from(start, old_bytes);
+        let moved = |address: *mut u8| match address.addr().wrapping_sub(start.addr()) {
+            offset if offset <= old_bytes => stack.start.add(offset),
+            _ => address,
+        };
+        // Only results' places point into a stack: those of the frames, and of the one now open.
+        self.cpu.fp = moved(self.cpu.fp);
+        let top = Activation { cell: self.cpu.ip, fp: self.cpu.fp, instance: self.instance };
+        let frames = std::iter::successors(Some(top), Activation::caller).map(|frame| frame.fp);
+        for frame in frames.chain([top.fp.add((*top.cell).operands[1] as usize)]) {
+            let header = &mut *frame.cast::<FrameHeader>();
+            header.result = moved(header.result);
+        }
+        self.stack_end = stack.start.add(bytes);
+        let old = std::mem::replace(&mut self.threads.running().stack, stack);
+        self.heap.unreserve(old, 0);
+        Ok(())
+    }
+
+    /// Drops what is held by the frames that are open at `frame`'s instruction.
+    pub(super) unsafe fn clear_open_frames(&mut self, frame: Activation) {
+        let open = self.program.sites[frame.site().index()].open_frames;
+        if open != 0 {
+            let open = &self.program.open_frames[open as usize];
+            let start = self.program.function_at(frame.site()).bytes;
+            self.heap.clear(frame.fp, &open.pointers);
+            frame.fp.add(start).write_bytes(0, open.end - start);
+        }
+    }
+
+    /// Drops what the top frame of a thread holds, and goes back to its caller, midway in the call.
+    /// Says whether there was one.
+    pub(super) unsafe fn pop_frame(&mut self, slot: u32) -> bool {
+        let thread = self.threads.get_mut(slot);
+        let frame = thread.top();
+        let caller = frame.caller();
+        if let Some(caller) = caller {
+            (thread.ip, thread.fp, thread.is_midway) = (caller.cell.add(1), caller.fp, true);
+            if (*frame.fp.cast::<FrameHeader>()).crosses_module() {
+                self.heap.replace(&raw mut thread.instance, caller.instance);
+            }
+        }
+        self.clear_open_frames(frame);
+        let function = self.program.function_at(frame.site());
+        self.heap.clear(frame.fp, &function.pointers);
+        frame.fp.write_bytes(0, function.bytes);
+        caller.is_some()
+    }
+
+    /// Ends a thread wherever it stands, and drops all that it holds.
+    pub(in crate::machine) fn discard_thread(&mut self, slot: u32) {
+        let sites = &mut self.program.sites;
+        self.threads.get(slot).not_arrived(|site| sites[site.index()].arrivals -= 1);
+        // SAFETY: the thread is not running, so its saved registers describe its stack.
+        unsafe {
+            self.stop_waiting(slot);
+            while self.pop_frame(slot) {}
+            let thread = self.threads.remove(slot);
+            self.heap.clear(thread.stack.start, self.heap.pointers(thread.result));
+            self.heap.release(thread.instance);
+            self.heap.unreserve(thread.stack, THREAD_OVERHEAD);
+            self.system.thread_ended(thread.id);
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! What a native function can reach while it runs.
+
+use super::value::Sealed;
+use super::{Parameter, Stop, Ty, Value, signature};
+use crate::builtin::System;
+use crate::code::{Module, Type};
+use crate::heap::{Heap, Object, SLOT};
+use std::borrow::Cow;
+use std::marker::PhantomData;
+
+/// The VM, as a native function sees it. The fields can be borrowed apart.
+pub struct Context<'a> {
+    pub system: &'a mut System,
+    pub memory: Memory<'a>,
+    /// The id of the calling thread.
+    pub thread: u32,
+    pub(crate) requests: &'a mut Requests,
+}
+
+/// A program's command to its profiler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Region {
+    /// Forget all so far, and start.
+    ClearAndStart,
+    Start,
+    Stop,
+}
+
+/// What native functions have asked the scheduler to do.
+#[derive(Default)]
+pub(crate) struct Requests {
+    /// Whether any of the rest needs attention.
+    pub pending: bool,
+    pub kills: Vec<u32>,
+    pub regions: Vec<Region>,
+    pub table_for: Option<u32>,
+    pub tables: Vec<(u32, String)>,
+}
+
+impl Context<'_> {
+    /// Ends a thread, which may be the caller, as soon as this function returns.
+    pub fn kill(&mut self, thread: u32) {
+        self.requests.pending = true;
+        self.requests.kills.push(thread);
+    }
+
+    /// Allows or holds off the search for cycles. It still runs if memory would run out.
+    pub fn enable_collector(&mut self, enabled: bool) {
+        self.memory.heap.collector_enabled = enabled;
+    }
+
+    /// Passes a command to the probe.
+    pub fn profile_region(&mut self, command: Region) {
+        self.requests.pending = true;
+        self.requests.regions.push(command);
+    }
+
+    /// The probe's table of time so far. At first this is [`Stop::Block`]; return that, and the
+    /// function is called again with the table at hand.
+    pub fn profile_table(&mut self) -> Result<String, Stop> {
+        let tables = &mut self.requests.tables;
+        if let Some(index) = tables.iter().position(|(thread, _)| *thread == self.thread) {
+            return Ok(tables.swap_remove(index).1);
+        }
+        (self.requests.pending, self.requests.table_for) = (true, Some(self.thread));
+        Err(Stop::Block)
+    }
+}
+
+/// A parameter that is an array, to be used in place through [`Memory`].
+pub struct Array<T> {
+    place: usize,
+    element: PhantomData<T>,
+}
+
+impl<T> Clone for Array<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Array<T> {}
+
+impl<T: Value> Sealed for Array<T> {}
+
+impl<T: Value> Parameter for Array<T> {
+    const DECLARED: Option<Ty> = Some(Ty::Array(&T::TYPE));
+
+    unsafe fn take(_: *const u8, place: usize) -> Self {
+        Array { place, element: PhantomData }
+    }
+}
+
+/// The `*` that ends a parameter list; see [`Memory::varargs`].
+#[derive(Clone, Copy)]
+pub struct Varargs(());
+
+impl Sealed for Varargs {}
+
+impl Parameter for Varargs {
+    const DECLARED: Option<Ty> = None;
+
+    unsafe fn take(_: *const u8, _: usize) -> Self {
+        Varargs(())
+    }
+}
+
+/// One of the arguments that matched a `*`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Argument<'a> {
+    Byte(u8),
+    Int(i32),
+    Big(i64),
+    Real(f64),
+    /// A string, or `nil`.
+    String(Cow<'a, str>),
+    /// Any other pointer, and whether it is nil.
+    Pointer {
+        nil: bool,
+    },
+    /// A tuple or an adt.
+    Other,
+}
+
+/// An element type whose arrays can be seen as Rust slices.
+pub trait Number: Value + Copy {}
+impl Number for u8 {}
+impl Number for i32 {}
+impl Number for i64 {}
+impl Number for f64 {}
+
+/// The arguments of the call in progress.
+pub struct Memory<'a> {
+    pub(crate) heap: &'a mut Heap,
+    pub(crate) arguments: *const u8,
+    pub(crate) result: *mut u8,
+    pub(crate) parameters: &'static [Option<Ty>],
+    /// The caller, and the call's entry in its table.
+    pub(crate) call: (&'a Module, u32),
+}
+
+impl Memory<'_> {
+    /// Panics if `array` was kept from a call of another function.
+    #[inline]
+    fn object<T: Value>(&self, array: Array<T>) -> Object {
+        assert!(self.parameters.get(array.place) == Some(&Array::<T>::DECLARED));
+        let before = self.parameters[..array.place].iter().map(|&ty| signature::slots(ty));
+        // SAFETY: that parameter is an array, as just checked.
+        unsafe { *self.arguments.add(before.sum::<usize>() * SLOT).cast() }
+    }
+
+    pub fn is_nil<T: Value>(&self, array: Array<T>) -> bool {
+        self.object(array).is_nil()
+    }
+
+    pub fn len<T: Value>(&self, array: Array<T>) -> usize {
+        // SAFETY: it is an array or nil.
+        unsafe { self.object(array).length() as usize }
+    }
+
+    /// The elements of an array of numbers; none if it is nil.
+    pub fn slice<T: Number>(&self, array: Array<T>) -> &[T] {
+        // SAFETY: its elements are `T`s, and the frame keeps it alive.
+        unsafe { self.object(array).numbers() }
+    }
+
+    pub fn slice_mut<T: Number>(&mut self, array: Array<T>) -> &mut [T] {
+        // SAFETY: as for `slice`, and `&mut self` excludes any other view.
+        unsafe { self.object(array).numbers() }
+    }
+
+    /// Overwrites one element, or raises `array bounds error`.
+    pub fn set<T: Value>(&mut self, array: Array<T>, index: usize, value: T) -> Result<(), Stop> {
+        if index >= self.len(array) {
+            return Err(Stop::Raise(crate::Fault::Bounds.to_string()));
+        }
+        let array = self.object(array);
+        // SAFETY: the element exists and is a `T`.
+        unsafe { Ok(value.write(self.heap, array.element(index))?) }
+    }
+
+    /// The arguments beyond the declared ones.
+    pub fn varargs(&self, _: Varargs) -> impl Iterator<Item = Argument<'_>> {
+        let (module, call) = self.call;
+        let mut next = self.arguments;
+        let places = module.calls[call as usize].arguments.iter().map(move |&ty| {
+            let at = next;
+            next = next.wrapping_add(module.layout(ty).len() * SLOT);
+            (&module.types[ty], at)
+        });
+        // SAFETY: the call's table gives the type of each argument in the frame.
+        places.skip(self.parameters.iter().flatten().count()).map(|(ty, at)| unsafe {
+            let pointer = || *at.cast::<Object>();
+            match ty {
+                Type::Byte => Argument::Byte(u8::read(at)),
+                Type::Int | Type::Fixed { .. } => Argument::Int(i32::read(at)),
+                Type::Big => Argument::Big(i64::read(at)),
+                Type::Real => Argument::Real(f64::read(at)),
+                Type::Tuple(_) | Type::Adt { .. } => Argument::Other,
+                Type::Variant { .. } | Type::Applied { .. } => Argument::Other,
+                Type::String | Type::Opaque if pointer().is_string() => {
+                    Argument::String(pointer().text().to_str())
+                }
+                _ => Argument::Pointer { nil: pointer().is_nil() },
+            }
+        })
+    }
+}
