@@ -1,11 +1,23 @@
 //! The built-in modules, and the small operating system behind them.
 
-#[allow(dead_code, unused_imports)]
+mod bench;
+mod call;
+mod dir;
+mod math;
+mod matrix;
+mod sys;
 mod system;
 
 pub use system::System;
 
-/// The built-in module that `load` finds at this path.
-pub fn module(_path: &str) -> Option<crate::native::NativeModule> {
-    None
+use crate::native::NativeModule;
+
+/// The built-in module that `load` knows by this path. Each is built only when asked for.
+pub fn module(path: &str) -> Option<NativeModule> {
+    match path {
+        "$Sys" => Some(sys::module()),
+        "$Math" => Some(math::module()),
+        "$Bench" => Some(bench::module()),
+        _ => None,
+    }
 }

@@ -168,21 +168,25 @@ impl Files {
 
     pub fn change(&self, path: &Path, changes: &Changes) -> io::Result<()> {
         let place = self.locate(path)?;
-        let before = place.metadata()?;
+        let before = self.describe(&place.metadata()?);
+        let differs = |new: &Option<String>, old: &str| new.as_ref().is_some_and(|new| new != old);
+        if differs(&changes.owner, &before.owner) || differs(&changes.group, &before.group) {
+            return Err(io::Error::other("a change of owner is not supported here"));
+        }
         let new_name =
             changes.name.as_deref().filter(|&name| path.file_name() != Some(name.as_ref()));
         if new_name.is_some_and(|name| self.stat(&path.with_file_name(name)).is_ok()) {
             return Err(ErrorKind::AlreadyExists.into());
         }
-        if let Some(length) = changes.length.filter(|&length| length != before.len()) {
+        if let Some(length) = changes.length.filter(|&length| length != before.length) {
             self.open(path, Access { write: true, ..Access::default() })?.set_len(length)?;
         }
-        if let Some(seconds) = changes.modified.filter(|&seconds| seconds != before.mtime()) {
+        if let Some(seconds) = changes.modified.filter(|&seconds| seconds != before.modified) {
             let time = UNIX_EPOCH + Duration::from_secs((seconds as u32).into());
             let flags = OFlags::NONBLOCK.bits() as i32;
             place.open(OpenOptions::new().read(true).custom_flags(flags))?.set_modified(time)?;
         }
-        if let Some(bits) = changes.permissions.filter(|&bits| bits != before.mode() & 0o777) {
+        if let Some(bits) = changes.permissions.filter(|&bits| bits != before.permissions) {
             place.set_permissions(bits)?;
         }
         if let Some(new_name) = new_name {

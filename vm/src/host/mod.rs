@@ -73,6 +73,8 @@ pub struct Status {
 pub struct Changes {
     /// A new name in the same directory.
     pub name: Option<String>,
+    pub owner: Option<String>,
+    pub group: Option<String>,
     pub permissions: Option<u32>,
     /// In seconds since 1970.
     pub modified: Option<i64>,

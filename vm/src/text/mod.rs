@@ -6,6 +6,7 @@ mod real;
 mod utf8;
 
 pub use parse::{parse_big, parse_int, parse_real};
-pub use print::{Argument, format};
+pub(crate) use print::before_nul;
+pub use print::format;
 pub use real::real_to_string;
-pub use utf8::{Decoded, decode_char, decode_utf8, whole_prefix};
+pub use utf8::{Decoded, character, decode_char, decode_utf8, whole_prefix};

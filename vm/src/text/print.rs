@@ -1,24 +1,13 @@
 //! The formats of `print`, `fprint`, `sprint` and `aprint`.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 use std::iter::repeat_n;
 
 use super::real::write_real;
+use crate::native::Argument;
 
 /// The widest field, so that one conversion cannot exhaust memory.
 const MAX_WIDTH: usize = 1 << 20;
-
-/// A value given to a format.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Argument<'a> {
-    Int(i32),
-    Big(i64),
-    Real(f64),
-    Text(Cow<'a, str>),
-    /// A value that no verb prints.
-    Other,
-}
 
 /// Appends `pattern` to `out` with its conversions filled in; `%r` stands for `error`.
 ///
@@ -116,11 +105,9 @@ impl Conversion {
             ('d' | 'o' | 'x' | 'X', Argument::Int(n)) => self.write_integer(out, n.into()),
             ('d' | 'o' | 'x' | 'X', Argument::Big(n)) => self.write_integer(out, n),
             ('e' | 'f' | 'g' | 'E' | 'G', Argument::Real(x)) => write_real(out, x, self),
-            ('c', Argument::Int(code)) => {
-                out.push(char::from_u32(code as u32).unwrap_or(char::REPLACEMENT_CHARACTER));
-            }
-            ('s', Argument::Text(text)) => self.write_text(out, before_nul(&text)),
-            ('q', Argument::Text(text)) => self.write_quoted(out, before_nul(&text)),
+            ('c', Argument::Int(code)) => out.push(super::character(code)),
+            ('s', Argument::String(text)) => self.write_text(out, before_nul(&text)),
+            ('q', Argument::String(text)) => self.write_quoted(out, before_nul(&text)),
             (verb, _) => out.extend(['%', verb, '%']),
         }
         if let Some(width) = self.width {
@@ -189,7 +176,7 @@ pub(crate) fn before_nul(text: &str) -> &str {
 
 #[cfg(test)]
 mod tests {
-    use super::Argument::{Big, Int, Real, Text};
+    use super::Argument::{Big, Int, Real, String as Text};
     use super::*;
 
     #[track_caller]

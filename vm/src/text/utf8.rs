@@ -12,6 +12,11 @@ pub enum Decoded {
     Incomplete,
 }
 
+/// The character with this code, or U+FFFD if there is none.
+pub fn character(code: i32) -> char {
+    char::from_u32(code as u32).unwrap_or(char::REPLACEMENT_CHARACTER)
+}
+
 /// Decodes the first character of `bytes`.
 pub fn decode_char(bytes: &[u8]) -> Decoded {
     let promised = match bytes.first() {

@@ -10,6 +10,7 @@ use super::path::{join, last_name};
 use super::pool::Id;
 use super::{DENIED, Failure, MISSING, NOT_DIRECTORY, Outcome, System, error};
 use crate::host::{Access, Request, Status};
+use crate::native::Region;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Device {
@@ -37,11 +38,7 @@ pub(super) enum Device {
 #[derive(Debug, PartialEq)]
 pub(in crate::builtin) enum Order {
     Kill(u32),
-    /// Start profiling, perhaps from nothing.
-    StartProfile {
-        clear: bool,
-    },
-    StopProfile,
+    Profile(Region),
 }
 
 const UNKNOWN_CONTROL: Failure = error("unknown control request");
@@ -244,16 +241,10 @@ impl System {
                 let path = self.files[file].path.clone();
                 self.write_variable(thread, last_name(&path), data, offset)?;
             }
-            (Device::ProfileControl, b"start") => {
-                self.orders.push(Order::StartProfile { clear: false })
-            }
-            (Device::ProfileControl, b"startclr") => {
-                self.orders.push(Order::StartProfile { clear: true })
-            }
-            (Device::ProfileControl, b"stop") => self.orders.push(Order::StopProfile),
+            (Device::ProfileControl, word) => self.orders.push_back(Order::Profile(region(word)?)),
             (Device::ThreadControl(id), b"kill") => {
                 self.group_of(id)?;
-                self.orders.push(Order::Kill(id));
+                self.orders.push_back(Order::Kill(id));
             }
             (Device::ThreadControl(id), b"killgrp") => {
                 let members = sorted(&self.groups[&self.group_of(id)?]);
@@ -265,12 +256,21 @@ impl System {
     }
 
     /// What the latest write left for the caller to carry out.
-    pub(in crate::builtin) fn take_orders(&mut self) -> Vec<Order> {
-        std::mem::take(&mut self.orders)
+    pub(in crate::builtin) fn next_order(&mut self) -> Option<Order> {
+        self.orders.pop_front()
     }
 
     fn group_of(&self, thread: u32) -> Outcome<u32> {
         self.processes.get(&thread).map(|process| process.group).ok_or(error("thread exited"))
+    }
+}
+
+fn region(word: &[u8]) -> Outcome<Region> {
+    match word {
+        b"startclr" => Ok(Region::ClearAndStart),
+        b"start" => Ok(Region::Start),
+        b"stop" => Ok(Region::Stop),
+        _ => Err(UNKNOWN_CONTROL),
     }
 }
 

@@ -17,6 +17,7 @@ mod tests;
 mod waiters;
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::sync::atomic::AtomicBool;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -90,14 +91,12 @@ pub struct System {
     resources: Slab<(Id<Table>, i32)>,
     pipes: Pipes,
     waiters: Waiters,
-    orders: Vec<Order>,
+    orders: VecDeque<Order>,
     supplied_profile: Option<String>,
     /// The reading of the host's clock that `/dev/busec` and `$Bench` count from.
     stopwatch_start: u64,
     ticks: u32,
     unflushed: bool,
-    /// Kept between calls of `print` and its kin, to spare an allocation.
-    pub(super) scratch: String,
 }
 
 impl System {
@@ -122,12 +121,11 @@ impl System {
             resources: Slab::new(),
             pipes: Pipes::default(),
             waiters: Waiters::default(),
-            orders: Vec::new(),
+            orders: VecDeque::new(),
             supplied_profile: None,
             stopwatch_start: 0,
             ticks: 0,
             unflushed: false,
-            scratch: String::new(),
         }
     }
 

@@ -1,0 +1,86 @@
+//! How the outcome of a system call reaches the program that made it.
+
+use super::system::{Descriptor, Failure, Order, Outcome};
+use crate::native::{Array, Context, Record, Resource, Stop};
+
+/// A `ref Sys->FD` as a parameter.
+pub(super) type Fd = Record<(i32,)>;
+/// A `ref Sys->FD` as a result, which closes its descriptor when it is freed.
+pub(super) type OwnedFd = Resource<(i32,)>;
+
+pub(super) fn number(fd: &Fd) -> i32 {
+    fd.0.map_or(-1, |(number,)| number)
+}
+
+pub(super) fn owned(descriptor: Option<Descriptor>) -> OwnedFd {
+    Resource(descriptor.map(|descriptor| ((descriptor.number,), descriptor.resource)))
+}
+
+pub(super) fn out_of_bounds() -> Stop {
+    Stop::Raise(crate::Fault::Bounds.to_string())
+}
+
+/// Makes a system call. `None` means that it failed, and has set the error string.
+#[inline]
+pub(super) fn attempt<T>(
+    cx: &mut Context,
+    mut call: impl FnMut(&mut Context) -> Outcome<T>,
+) -> Result<Option<T>, Stop> {
+    loop {
+        let outcome = call(cx);
+        while let Some(order) = cx.system.next_order() {
+            match order {
+                Order::Kill(thread) => cx.kill(thread),
+                Order::Profile(command) => cx.profile_region(command),
+            }
+        }
+        match outcome {
+            Ok(value) => return Ok(Some(value)),
+            Err(Failure::Error(cause)) => {
+                cx.system.set_error(cx.thread, &cause);
+                return Ok(None);
+            }
+            Err(Failure::Parked) => return Err(Stop::Block),
+            Err(Failure::ClosedPipe) => return Err(Stop::Raise("write on closed pipe".into())),
+            Err(Failure::NeedsProfile) => {
+                let table = cx.profile_table()?;
+                cx.system.supply_profile(table);
+            }
+        }
+    }
+}
+
+/// Makes a call that gives 0 or -1.
+pub(super) fn status(
+    cx: &mut Context,
+    call: impl FnMut(&mut Context) -> Outcome<()>,
+) -> Result<i32, Stop> {
+    Ok(attempt(cx, call)?.map_or(-1, |()| 0))
+}
+
+/// Makes a call that gives a number of bytes or -1.
+#[inline]
+pub(super) fn count(
+    cx: &mut Context,
+    call: impl FnMut(&mut Context) -> Outcome<usize>,
+) -> Result<i32, Stop> {
+    Ok(attempt(cx, call)?.map_or(-1, |count| count as i32))
+}
+
+/// Makes a call on at most `n` bytes of `buffer`. With no buffer or a negative `n` it gives 0.
+#[inline]
+pub(super) fn transfer(
+    cx: &mut Context,
+    buffer: Array<u8>,
+    n: i32,
+    call: impl Fn(&mut super::System, u32, &mut [u8]) -> Outcome<usize>,
+) -> Result<i32, Stop> {
+    if n < 0 || cx.memory.is_nil(buffer) {
+        return Ok(0);
+    }
+    count(cx, |cx| {
+        let bytes = cx.memory.slice_mut(buffer);
+        let length = bytes.len().min(n as usize);
+        call(cx.system, cx.thread, &mut bytes[..length])
+    })
+}

@@ -1,0 +1,234 @@
+//! `$Sys`: each member's type, and its translation into a call on the [`System`].
+
+use super::System;
+use super::call::{Fd, OwnedFd, attempt, count, number, out_of_bounds, owned, status, transfer};
+use super::dir::{self, Dir};
+use crate::host::Status;
+use crate::native::{Array, Context, List, NativeModule, Opaque, Stop, Varargs};
+use crate::text::{self, Decoded};
+
+/// The most that one read or write is sure to move whole.
+const ATOMICIO: i32 = 8192;
+
+pub(super) fn module() -> NativeModule {
+    let members = [printing, text_handling, transfers, descriptors, files, threads, unsupported];
+    members.iter().fold(NativeModule::new("$Sys"), |module, add| add(module))
+}
+
+fn printing(module: NativeModule) -> NativeModule {
+    module
+        .function("print", |cx: &mut Context, pattern: String, rest: Varargs| {
+            print(cx, 1, &pattern, rest)
+        })
+        .function("fprint", |cx: &mut Context, fd: Fd, pattern: String, rest: Varargs| {
+            print(cx, number(&fd), &pattern, rest)
+        })
+        .function("sprint", |cx: &mut Context, pattern: String, rest: Varargs| {
+            let mut out = format(cx, &pattern, rest);
+            out.truncate(text::before_nul(&out).len());
+            out
+        })
+        .function("aprint", |cx: &mut Context, pattern: String, rest: Varargs| {
+            format(cx, &pattern, rest).into_bytes()
+        })
+        .function("werrstr", |cx: &mut Context, message: String| {
+            cx.system.set_error(cx.thread, &message);
+            0
+        })
+}
+
+fn format(cx: &Context, pattern: &str, rest: Varargs) -> String {
+    // Enough for most lines to be built without growing.
+    let mut out = String::with_capacity(pattern.len() + 64);
+    text::format(&mut out, pattern, cx.memory.varargs(rest), cx.system.error(cx.thread));
+    out
+}
+
+fn print(cx: &mut Context, number: i32, pattern: &str, rest: Varargs) -> Result<i32, Stop> {
+    let out = format(cx, pattern, rest);
+    count(cx, |cx| cx.system.write(cx.thread, number, out.as_bytes(), None))
+}
+
+fn text_handling(module: NativeModule) -> NativeModule {
+    module
+        .function("tokenize", |_: &mut Context, text: String, delimiters: String| {
+            let words = text.split(|c| delimiters.contains(c)).filter(|word| !word.is_empty());
+            let words: Vec<String> = words.map(String::from).collect();
+            (words.len() as i32, List(words))
+        })
+        .function("utfbytes", |cx: &mut Context, buffer: Array<u8>, n: i32| {
+            let bytes = cx.memory.slice(buffer).get(..n as usize).ok_or_else(out_of_bounds)?;
+            Ok(text::whole_prefix(bytes) as i32)
+        })
+        .function("byte2char", byte2char)
+        .function("char2byte", char2byte)
+}
+
+/// The character at `buffer[at]`, the bytes that it took, and whether it was valid.
+fn byte2char(cx: &mut Context, buffer: Array<u8>, at: i32) -> Result<(i32, i32, bool), Stop> {
+    let bytes = cx.memory.slice(buffer).get(at as usize..).filter(|bytes| !bytes.is_empty());
+    Ok(match text::decode_char(bytes.ok_or_else(out_of_bounds)?) {
+        Decoded::Char(character) => (character as i32, character.len_utf8() as i32, true),
+        Decoded::Invalid => (char::REPLACEMENT_CHARACTER as i32, 1, false),
+        Decoded::Incomplete => (char::REPLACEMENT_CHARACTER as i32, 0, false),
+    })
+}
+
+/// The bytes written at `buffer[at]`, or 0 if the character does not fit.
+fn char2byte(cx: &mut Context, code: i32, buffer: Array<u8>, at: i32) -> Result<i32, Stop> {
+    let room = cx.memory.slice_mut(buffer).get_mut(at as usize..).filter(|room| !room.is_empty());
+    let character = text::character(code);
+    let place = room.ok_or_else(out_of_bounds)?.get_mut(..character.len_utf8());
+    Ok(place.map_or(0, |place| character.encode_utf8(place).len() as i32))
+}
+
+pub(super) fn read(cx: &mut Context, fd: Fd, buffer: Array<u8>, n: i32) -> Result<i32, Stop> {
+    transfer(cx, buffer, n, |system, thread, bytes| system.read(thread, number(&fd), bytes, None))
+}
+
+fn transfers(module: NativeModule) -> NativeModule {
+    module
+        .function("read", read)
+        .function("readn", |cx: &mut Context, fd: Fd, buffer: Array<u8>, n: i32| {
+            transfer(cx, buffer, n, |system, thread, bytes| {
+                system.read_fully(thread, number(&fd), bytes)
+            })
+        })
+        .function("pread", |cx: &mut Context, fd: Fd, buffer: Array<u8>, n: i32, at: i64| {
+            transfer(cx, buffer, n, |system, thread, bytes| {
+                system.read(thread, number(&fd), bytes, Some(at))
+            })
+        })
+        .function("write", |cx: &mut Context, fd: Fd, buffer: Array<u8>, n: i32| {
+            transfer(cx, buffer, n, |system, thread, bytes| {
+                system.write(thread, number(&fd), bytes, None)
+            })
+        })
+        .function("pwrite", |cx: &mut Context, fd: Fd, buffer: Array<u8>, n: i32, at: i64| {
+            transfer(cx, buffer, n, |system, thread, bytes| {
+                system.write(thread, number(&fd), bytes, Some(at))
+            })
+        })
+        .function("stream", |cx: &mut Context, source: Fd, sink: Fd, chunk: i32| {
+            let (source, sink, chunk) = (number(&source), number(&sink), chunk.max(0) as usize);
+            count(cx, |cx| cx.system.stream(cx.thread, source, sink, chunk))
+        })
+        .function("seek", |cx: &mut Context, fd: Fd, offset: i64, origin: i32| {
+            let place = attempt(cx, |cx| cx.system.seek(cx.thread, number(&fd), offset, origin))?;
+            Ok(place.unwrap_or(-1))
+        })
+}
+
+fn descriptors(module: NativeModule) -> NativeModule {
+    module
+        .function("fildes", |cx: &mut Context, number: i32| {
+            attempt(cx, |cx| cx.system.fildes(cx.thread, number)).map(owned)
+        })
+        .function("dup", |cx: &mut Context, old: i32, new: i32| {
+            Ok(attempt(cx, |cx| cx.system.dup(cx.thread, old, new))?.unwrap_or(-1))
+        })
+        .function("pipe", pipe)
+        .function("fd2path", |cx: &mut Context, fd: Fd| {
+            Ok(attempt(cx, |cx| cx.system.path_of(cx.thread, number(&fd)))?.unwrap_or_default())
+        })
+        .function("iounit", |cx: &mut Context, fd: Fd| {
+            Ok(attempt(cx, |cx| cx.system.path_of(cx.thread, number(&fd)))?
+                .map_or(-1, |_| ATOMICIO))
+        })
+}
+
+fn pipe(cx: &mut Context, fds: Array<OwnedFd>) -> Result<i32, Stop> {
+    if cx.memory.len(fds) < 2 {
+        cx.system.set_error(cx.thread, "pipe needs an array of two descriptors");
+        return Ok(-1);
+    }
+    let Some(ends) = attempt(cx, |cx| cx.system.pipe(cx.thread))? else { return Ok(-1) };
+    for (index, end) in ends.into_iter().enumerate() {
+        cx.memory.set(fds, index, owned(Some(end)))?;
+    }
+    Ok(0)
+}
+
+fn files(module: NativeModule) -> NativeModule {
+    module
+        .function("open", |cx: &mut Context, path: String, mode: i32| {
+            attempt(cx, |cx| cx.system.open(cx.thread, &path, mode)).map(owned)
+        })
+        .function("create", create)
+        .function("remove", |cx: &mut Context, path: String| {
+            status(cx, |cx| cx.system.remove(cx.thread, &path))
+        })
+        .function("chdir", |cx: &mut Context, path: String| {
+            status(cx, |cx| cx.system.chdir(cx.thread, &path))
+        })
+        .function("stat", |cx: &mut Context, path: String| {
+            attempt(cx, |cx| cx.system.stat(cx.thread, &path)).map(described)
+        })
+        .function("fstat", |cx: &mut Context, fd: Fd| {
+            attempt(cx, |cx| cx.system.stat_open(cx.thread, number(&fd))).map(described)
+        })
+        .function("wstat", |cx: &mut Context, path: String, wanted: Dir| {
+            let changes = dir::to_changes(wanted);
+            status(cx, |cx| cx.system.change(cx.thread, &path, &changes))
+        })
+        .function("fwstat", |cx: &mut Context, fd: Fd, wanted: Dir| {
+            let changes = dir::to_changes(wanted);
+            status(cx, |cx| cx.system.change_open(cx.thread, number(&fd), &changes))
+        })
+        .function("dirread", |cx: &mut Context, fd: Fd| {
+            let listing = attempt(cx, |cx| cx.system.list(cx.thread, number(&fd)))?;
+            let count = listing.as_ref().map_or(-1, |listing| listing.len() as i32);
+            Ok((count, listing.into_iter().flatten().map(dir::from_status).collect::<Vec<_>>()))
+        })
+}
+
+fn create(cx: &mut Context, path: String, mode: i32, bits: i32) -> Result<OwnedFd, Stop> {
+    let make = if bits & dir::DMDIR != 0 { System::create_directory } else { System::create };
+    attempt(cx, |cx| make(cx.system, cx.thread, &path, mode, dir::permissions(bits))).map(owned)
+}
+
+fn described(status: Option<Status>) -> (i32, Dir) {
+    status.map_or((-1, Dir::default()), |status| (0, dir::from_status(status)))
+}
+
+fn threads(module: NativeModule) -> NativeModule {
+    module
+        .function("millisec", |cx: &mut Context| (cx.system.elapsed() / 1_000_000) as i32)
+        .function("sleep", |cx: &mut Context, period: i32| {
+            status(cx, |cx| cx.system.sleep(cx.thread, period))
+        })
+        .function("pctl", |cx: &mut Context, flags: i32, numbers: List<i32>| {
+            let done = attempt(cx, |cx| cx.system.pctl(cx.thread, flags, &numbers.0))?;
+            Ok(done.map_or(-1, |()| cx.thread as i32))
+        })
+}
+
+/// Name spaces and networks.
+fn unsupported(module: NativeModule) -> NativeModule {
+    type Connection = (Fd, Fd, String);
+
+    fn refuse<T>(cx: &mut Context, name: &str, result: T) -> T {
+        cx.system.set_error(cx.thread, &format!("{name} is not supported here"));
+        result
+    }
+
+    macro_rules! refused {
+        ($($name:ident($($parameter:ty),*) => $result:expr;)*) => {
+            module$(.function(stringify!($name), |cx: &mut Context, $(_: $parameter),*| {
+                refuse(cx, stringify!($name), $result)
+            }))*
+        };
+    }
+    refused! {
+        bind(String, String, i32) => -1;
+        mount(Fd, Fd, String, i32, String) => -1;
+        unmount(String, String) => -1;
+        export(Fd, String, i32) => -1;
+        file2chan(String, String) => Opaque;
+        fauth(Fd, String) => Fd::default();
+        fversion(Fd, i32, String) => (-1, String::new());
+        dial(String, String) => (-1, Connection::default());
+        announce(String) => (-1, Connection::default());
+        listen(Connection) => (-1, Connection::default());
+    }
+}
