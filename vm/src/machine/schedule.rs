@@ -323,6 +323,7 @@ impl Vm {
         }
         for id in std::mem::take(&mut self.requests.kills) {
             if let Some(slot) = self.threads.slot_of(id) {
+                self.system.report_exit(id, "killed");
                 self.end_thread(slot, probe);
             }
         }
@@ -339,6 +340,7 @@ impl Vm {
             }
             Err(text) if self.is_root(thread.id) => return Err(self.fail(Cause::Exception(text))),
             Err(text) => {
+                self.system.report_exit(thread.id, &text);
                 let failed = [self.threads.get(thread.slot)].into_iter();
                 let failure = self.failure(Cause::Exception(text), failed);
                 self.system.write_stderr(&format!("{failure}\n"));

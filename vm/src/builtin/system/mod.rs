@@ -35,9 +35,9 @@ use process::{Process, Shares};
 use waiters::{Event, Waiters};
 
 /// Time slices between looks at the clock while a thread sleeps.
-const TICKS_PER_CLOCK_CHECK: u32 = 16;
+const TICKS_PER_CLOCK_CHECK: u32 = 8;
 /// Time slices between flushes of output, and between polls of files that threads wait on.
-const TICKS_PER_POLL: u32 = 256;
+const TICKS_PER_POLL: u32 = 128;
 
 /// Why a system call has no result.
 #[derive(Debug, PartialEq)]

@@ -77,7 +77,7 @@ impl System {
 
     /// Forgets a thread, whether it returned, failed or was killed while parked.
     pub fn thread_ended(&mut self, id: u32) {
-        self.report_exit(id, "", "");
+        self.report_exit(id, "");
         let Some(process) = self.processes.remove(&id) else { return };
         if let Some(ticket) = process.last_wait {
             self.waiters.cancel(ticket);
@@ -91,13 +91,13 @@ impl System {
         self.environments.release(process.shares.environment);
     }
 
-    /// Tells a reader of the parent's `/prog/N/wait` how a thread is ending: in which module, and
-    /// with what exception, if any. It comes before [`System::thread_ended`], and may be left out.
-    pub fn report_exit(&mut self, id: u32, module: &str, exception: &str) {
+    /// Tells a reader of the parent's `/prog/N/wait` what exception is ending a thread.
+    /// It comes before [`System::thread_ended`], which alone reports a clean exit.
+    pub fn report_exit(&mut self, id: u32, exception: &str) {
         let process = self.processes.get_mut(&id);
         let Some(file) = process.and_then(|process| process.reports_to.take()) else { return };
         if let Target::Pipe(end) = self.files[file].target {
-            let report = format!("{id} \"{module}\":{exception}");
+            let report = format!("{id} \"\":{exception}");
             // The reader may have closed the file, which is no fault of this thread's.
             let _ = self.pipes.write(end, report.as_bytes(), &mut self.waiters);
         }
