@@ -1,7 +1,11 @@
 //! How the outcome of a system call reaches the program that made it.
 
-use super::system::{Descriptor, Failure, Order, Outcome};
+use super::system::{Descriptor, Failure, Order, Outcome, System};
+use crate::host::NOT_FOUND;
 use crate::native::{Array, Context, Record, Resource, Stop};
+
+/// The most of a path that an error string shows, so that there is room for the cause.
+const MAX_NAMED_PATH: usize = 96;
 
 /// A `ref Sys->FD` as a parameter.
 pub(super) type Fd = Record<(i32,)>;
@@ -50,12 +54,25 @@ pub(super) fn attempt<T>(
     }
 }
 
-/// Makes a call that gives 0 or -1.
-pub(super) fn status(
+/// Makes a call on a path, which is named in the error string if nothing is there.
+pub(super) fn at_path<T>(
     cx: &mut Context,
-    call: impl FnMut(&mut Context) -> Outcome<()>,
-) -> Result<i32, Stop> {
-    Ok(attempt(cx, call)?.map_or(-1, |()| 0))
+    path: &str,
+    call: impl Fn(&mut System, u32, &str) -> Outcome<T>,
+) -> Result<Option<T>, Stop> {
+    attempt(cx, |cx| match call(cx.system, cx.thread, path) {
+        Err(Failure::Error(cause)) if cause == NOT_FOUND => {
+            let start = path.ceil_char_boundary(path.len().saturating_sub(MAX_NAMED_PATH));
+            let dots = if start > 0 { "..." } else { "" };
+            Err(Failure::Error(format!("'{dots}{}' {cause}", &path[start..]).into()))
+        }
+        outcome => outcome,
+    })
+}
+
+/// 0 for success and -1 for failure.
+pub(super) fn status(result: Option<()>) -> i32 {
+    result.map_or(-1, |()| 0)
 }
 
 /// Makes a call that gives a number of bytes or -1.
@@ -73,7 +90,7 @@ pub(super) fn transfer(
     cx: &mut Context,
     buffer: Array<u8>,
     n: i32,
-    call: impl Fn(&mut super::System, u32, &mut [u8]) -> Outcome<usize>,
+    call: impl Fn(&mut System, u32, &mut [u8]) -> Outcome<usize>,
 ) -> Result<i32, Stop> {
     if n < 0 || cx.memory.is_nil(buffer) {
         return Ok(0);

@@ -1,7 +1,9 @@
 //! `$Sys`: each member's type, and its translation into a call on the [`System`].
 
 use super::System;
-use super::call::{Fd, OwnedFd, attempt, count, number, out_of_bounds, owned, status, transfer};
+use super::call::{
+    Fd, OwnedFd, at_path, attempt, count, number, out_of_bounds, owned, status, transfer,
+};
 use super::dir::{self, Dir};
 use crate::host::Status;
 use crate::native::{Array, Context, List, NativeModule, Opaque, Stop, Varargs};
@@ -152,28 +154,29 @@ fn pipe(cx: &mut Context, fds: Array<OwnedFd>) -> Result<i32, Stop> {
 fn files(module: NativeModule) -> NativeModule {
     module
         .function("open", |cx: &mut Context, path: String, mode: i32| {
-            attempt(cx, |cx| cx.system.open(cx.thread, &path, mode)).map(owned)
+            at_path(cx, &path, |system, thread, path| system.open(thread, path, mode)).map(owned)
         })
         .function("create", create)
         .function("remove", |cx: &mut Context, path: String| {
-            status(cx, |cx| cx.system.remove(cx.thread, &path))
+            at_path(cx, &path, System::remove).map(status)
         })
         .function("chdir", |cx: &mut Context, path: String| {
-            status(cx, |cx| cx.system.chdir(cx.thread, &path))
+            at_path(cx, &path, System::chdir).map(status)
         })
         .function("stat", |cx: &mut Context, path: String| {
-            attempt(cx, |cx| cx.system.stat(cx.thread, &path)).map(described)
+            at_path(cx, &path, System::stat).map(described)
         })
         .function("fstat", |cx: &mut Context, fd: Fd| {
             attempt(cx, |cx| cx.system.stat_open(cx.thread, number(&fd))).map(described)
         })
         .function("wstat", |cx: &mut Context, path: String, wanted: Dir| {
             let changes = dir::to_changes(wanted);
-            status(cx, |cx| cx.system.change(cx.thread, &path, &changes))
+            at_path(cx, &path, |system, thread, path| system.change(thread, path, &changes))
+                .map(status)
         })
         .function("fwstat", |cx: &mut Context, fd: Fd, wanted: Dir| {
             let changes = dir::to_changes(wanted);
-            status(cx, |cx| cx.system.change_open(cx.thread, number(&fd), &changes))
+            attempt(cx, |cx| cx.system.change_open(cx.thread, number(&fd), &changes)).map(status)
         })
         .function("dirread", |cx: &mut Context, fd: Fd| {
             let listing = attempt(cx, |cx| cx.system.list(cx.thread, number(&fd)))?;
@@ -184,7 +187,8 @@ fn files(module: NativeModule) -> NativeModule {
 
 fn create(cx: &mut Context, path: String, mode: i32, bits: i32) -> Result<OwnedFd, Stop> {
     let make = if bits & dir::DMDIR != 0 { System::create_directory } else { System::create };
-    attempt(cx, |cx| make(cx.system, cx.thread, &path, mode, dir::permissions(bits))).map(owned)
+    let bits = dir::permissions(bits);
+    at_path(cx, &path, |system, thread, path| make(system, thread, path, mode, bits)).map(owned)
 }
 
 fn described(status: Option<Status>) -> (i32, Dir) {
@@ -195,7 +199,7 @@ fn threads(module: NativeModule) -> NativeModule {
     module
         .function("millisec", |cx: &mut Context| (cx.system.elapsed() / 1_000_000) as i32)
         .function("sleep", |cx: &mut Context, period: i32| {
-            status(cx, |cx| cx.system.sleep(cx.thread, period))
+            attempt(cx, |cx| cx.system.sleep(cx.thread, period)).map(status)
         })
         .function("pctl", |cx: &mut Context, flags: i32, numbers: List<i32>| {
             let done = attempt(cx, |cx| cx.system.pctl(cx.thread, flags, &numbers.0))?;

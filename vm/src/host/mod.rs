@@ -13,6 +13,9 @@ use std::sync::atomic::AtomicBool;
 
 pub use os::OsHost;
 
+/// The cause that a host gives for a missing file. Limbo programs look for these words.
+pub const NOT_FOUND: &str = "file does not exist";
+
 /// The world outside a VM.
 pub trait Host: Send {
     /// Answers with the reply named on the request's variant, or with [`Reply::Failed`].

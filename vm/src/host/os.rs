@@ -301,7 +301,7 @@ fn duplicate(stream: impl AsFd) -> Option<File> {
 /// An error in Inferno's words, since programs test for them.
 fn describe(error: &io::Error) -> String {
     let words = match error.kind() {
-        ErrorKind::NotFound => "file does not exist",
+        ErrorKind::NotFound => super::NOT_FOUND,
         ErrorKind::AlreadyExists => "file already exists",
         ErrorKind::PermissionDenied => "permission denied",
         ErrorKind::IsADirectory => "file is a directory",

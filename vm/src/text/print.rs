@@ -11,8 +11,8 @@ const MAX_WIDTH: usize = 1 << 20;
 
 /// Appends `pattern` to `out` with its conversions filled in; `%r` stands for `error`.
 ///
-/// The compiler checks only constant patterns. In any other, a verb that is unknown, or whose
-/// argument is missing or of the wrong type, shows as itself between two `%`.
+/// A verb that is unknown, or whose argument is missing or of the wrong type, shows as itself
+/// between two `%`.
 pub fn format<'a>(
     out: &mut String,
     pattern: &str,

@@ -60,7 +60,7 @@ const fn error(message: &'static str) -> Failure {
 
 const BAD_ARGUMENT: Failure = error("bad arg in system call");
 const DENIED: Failure = error("permission denied");
-const MISSING: Failure = error("file does not exist");
+const MISSING: Failure = error(crate::host::NOT_FOUND);
 const NOT_DIRECTORY: Failure = error("not a directory");
 const WRONG_USE: Failure = error("inappropriate use of fd");
 

@@ -1,6 +1,6 @@
 //! Path names. As on Inferno, `..` undoes the name before it without asking the file system.
 
-use super::{MISSING, NOT_DIRECTORY, Outcome, System, error};
+use super::{NOT_DIRECTORY, Outcome, System, error};
 use crate::host::Request;
 
 /// Inferno's own names for its devices, and where each is found here.
@@ -11,7 +11,7 @@ impl System {
     /// `path` as an absolute path with no `.` or `..`.
     pub(super) fn resolve(&mut self, thread: u32, path: &str) -> Outcome<String> {
         match path.chars().next() {
-            None => Err(MISSING),
+            None => Err(error("empty file name")),
             Some('/') => Ok(join("/", path)),
             Some('#') => DEVICE_NAMES
                 .iter()
