@@ -136,6 +136,7 @@ impl Op {
 // Each group gives its family and what makes it slow; each row the roles, meaning and an example.
 opcodes! {
     Move "Almost nothing: dispatch is most of it, unless the memory is not in the cache." {
+        Nop "nop" [None, None, None] "do nothing; the profiler is calibrated on it" ";";
         Movb "movb" [In(Byte), None, Out(Byte)] "copy a byte" "c = a";
         Movw "movw" [In(Word), None, Out(Word)] "copy an int" "c = a";
         Movl "movl" [In(Big), None, Out(Big)] "copy a big" "c = a";

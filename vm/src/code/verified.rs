@@ -1,7 +1,7 @@
 //! Code that has passed the verifier, and so may be run.
 #![allow(unsafe_code)]
 
-use super::{Code, Instruction, Kind, Op, Operand, Position, Type, TypeId, layouts, verify};
+use super::*;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -49,6 +49,41 @@ impl Module {
         let module = Module(Arc::new(Verified { code, layouts }));
         verify::check(&module)?;
         Ok(module)
+    }
+
+    /// A program that runs `nop` for ever, to calibrate a probe with.
+    pub fn null_loop() -> Module {
+        const LENGTH: usize = 32;
+        let position = Position { file: 0, line: 1 };
+        let instruction = |op, target| {
+            let operands = [Operand::None, Operand::None, target];
+            Instruction { op, operands, position, begins_statement: false }
+        };
+        let mut instructions = vec![instruction(Op::Nop, Operand::None); LENGTH];
+        instructions.push(instruction(Op::Jmp, Operand::Label(0)));
+        let (name, ty, exported) = ("init".into(), TypeId(0), true);
+        let (frame, variables, handlers) = Default::default();
+        let code = Code {
+            files: vec![Arc::new(SourceFile { path: "null".into(), text: String::new() })],
+            types: Types(vec![Type::Function {
+                parameters: vec![],
+                variadic: false,
+                result: None,
+            }]),
+            functions: vec![Function {
+                name,
+                ty,
+                exported,
+                position,
+                frame,
+                variables,
+                instructions,
+                handlers,
+            }],
+            ..Code::default()
+        };
+        // SAFETY: it uses no pointer.
+        unsafe { Module::new(code) }.expect("the null loop is valid")
     }
 
     /// The slots that a value of this type fills.

@@ -135,7 +135,8 @@ impl Heap {
     /// The byte offsets of a shape's pointers. They stay put for as long as the heap does.
     #[inline(always)]
     pub(crate) unsafe fn pointers<'a>(&self, shape: Shape) -> &'a [u32] {
-        &*(&raw const **self.shapes.get_index(shape.0.into()).unwrap_unchecked())
+        let offsets = self.shapes.get_index(shape.0.into()).unwrap_unchecked();
+        std::slice::from_raw_parts(offsets.as_ptr(), offsets.len())
     }
 
     /// The header of a new record with this many slots, if it is small enough for a chunk.

@@ -66,9 +66,9 @@ impl<'a> Text<'a> {
     #[inline]
     pub fn to_str(self) -> Cow<'a, str> {
         match self {
-            // SAFETY: ASCII is UTF-8.
             Text::Narrow(text) if text.is_ascii() => {
-                unsafe { str::from_utf8_unchecked(text) }.into()
+                // SAFETY: ASCII is UTF-8.
+                Cow::Borrowed(unsafe { str::from_utf8_unchecked(text) })
             }
             _ => self.codes().map(|code| char::from_u32(code).unwrap_or('\u{fffd}')).collect(),
         }

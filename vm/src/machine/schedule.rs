@@ -90,8 +90,13 @@ impl Vm {
                 break outcome;
             }
         };
-        self.release_resources();
-        self.system.flush();
+        // Closing files at a pause would make the program's course depend on where it was paused.
+        if !matches!(outcome, Outcome::Paused | Outcome::Stopped) {
+            self.release_resources();
+        }
+        if outcome != Outcome::Paused || self.schedule.steps == end {
+            self.system.flush();
+        }
         outcome
     }
 

@@ -121,10 +121,10 @@ impl Cpu {
     }
 }
 
-/// `frame`, whose work was done by lowering.
-pub(super) struct OpenFrame;
+/// `nop`, and `frame`, whose work was done by lowering.
+pub(super) struct Nothing;
 
-impl Step for OpenFrame {
+impl Step for Nothing {
     #[inline(always)]
     unsafe fn run(cpu: &mut Cpu) -> Flow {
         cpu.advance()
@@ -218,21 +218,18 @@ impl<const BYTES: usize, const POINTERS: bool> Step for Return<BYTES, POINTERS> 
     #[inline(always)]
     unsafe fn run(cpu: &mut Cpu) -> Flow {
         let mut pointers = if POINTERS { cpu.cell().data.number } else { 0 };
-        while POINTERS {
-            let slot = cpu.fp.cast::<Object>().add(pointers.trailing_zeros() as usize);
-            let object = *slot;
+        std::hint::assert_unchecked(!POINTERS || pointers != 0);
+        while pointers != 0 {
+            let object = *cpu.fp.cast::<Object>().add(pointers.trailing_zeros() as usize);
             if object.forget() {
                 cpu.hold(object);
                 return cpu.resume_return(pointers);
             }
             pointers &= pointers - 1;
-            if pointers == 0 {
-                break;
-            }
         }
         if BYTES == 0 {
             let function = cpu.vm().program.function_at(cpu.cell().site);
-            cpu.vm().heap.clear(cpu.fp, &(*function).pointers);
+            cpu.vm().heap.clear(cpu.fp, &function.pointers);
         }
         let header = &*cpu.fp.cast::<FrameHeader>();
         if header.crosses_module() {

@@ -310,7 +310,7 @@ pub(in crate::machine) fn select(cell: &Cell, variety: Variety) -> (Threaded, Si
         Movpc => only::<Allocating<ReferToFunction>>(cell),
         Op::Load => only::<Allocating<super::objects::Load>>(cell),
 
-        Frame => only::<OpenFrame>(cell),
+        Nop | Frame => only::<Nothing>(cell),
         Mframe => open_module_frame(cell),
         Lea => place_result(cell),
         Op::Call => only::<super::calls::Call>(cell),

@@ -1,0 +1,193 @@
+//! Finding, on the machine at hand, what a stamp must lose to predict a plain run.
+//!
+//! Two small programs are run both traced and free, before the profiled run and all through it. A
+//! row of null opcodes gives the probe's own cost, and what a dispatch costs without the probe. A
+//! mix of ordinary opcodes gives how much of what they measure beyond that is only waiting, which a
+//! plain run overlaps with the opcodes around them.
+
+use super::Settings;
+use super::clock::Clock;
+use super::recorder::Recorder;
+use cost_vm::code::Module;
+use cost_vm::host::OsHost;
+use cost_vm::{LoadError, Site, Vm};
+use std::collections::VecDeque;
+
+pub(super) const FIRST_ROUNDS: usize = 5;
+/// The probe's cost drifts, so only the latest rounds count for it; the rest changes slowly.
+const NULL_ROUNDS: usize = 5;
+const ROUNDS: usize = 255;
+const TRACED_STEPS: u64 = 400;
+/// The start of a trace finds cold predictors, and is left out.
+const WARMING_STEPS: usize = 80;
+const FREE_STEPS: u64 = 4_000;
+/// How far ahead a processor can see: latency beyond this many dispatches is not overlapped.
+const OVERLAP_DISPATCHES: f64 = 8.0;
+
+/// What to make of a measured time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Correction {
+    /// Whether to make nothing of it.
+    pub raw: bool,
+    pub step_ns: f64,
+    /// The mean and variance of a traced null opcode.
+    pub null_ns: f64,
+    pub null_variance: f64,
+    /// A null opcode in a plain run.
+    pub dispatch_ns: f64,
+    /// The part of a short opcode's measured time that a plain run really spends.
+    pub exposed: f64,
+}
+
+impl Correction {
+    /// What is taken off every stamp.
+    #[inline(always)]
+    pub fn removed_ns(&self) -> f64 {
+        if self.raw { 0.0 } else { self.null_ns }
+    }
+
+    /// The part of a variance that is the clock's.
+    pub fn removed_variance(&self) -> f64 {
+        if self.raw { 0.0 } else { self.null_variance }
+    }
+
+    /// The plain time of an instruction that measures `ns` beyond a null opcode.
+    pub fn plain_ns(&self, ns: f64, is_fused: bool) -> f64 {
+        if self.raw {
+            return ns;
+        }
+        let short = ns.clamp(0.0, OVERLAP_DISPATCHES * self.dispatch_ns);
+        let dispatch = if is_fused { 0.0 } else { self.dispatch_ns };
+        dispatch + self.exposed * short + (ns - short).max(0.0)
+    }
+
+    /// Roughly, the plain time of some instructions that measure `ns` in all.
+    pub fn plain_total(&self, steps: f64, ns: f64) -> f64 {
+        if steps > 0.0 { steps * self.plain_ns(ns / steps, false) } else { 0.0 }
+    }
+}
+
+/// One run of a reference program, both ways. All are per instruction.
+#[derive(Clone, Copy)]
+struct Round {
+    traced_ns: f64,
+    variance: f64,
+    free_ns: f64,
+    dispatches: f64,
+}
+
+/// A program that never ends, on a VM of its own.
+struct Reference {
+    vm: Vm,
+    rounds: VecDeque<Round>,
+}
+
+impl Reference {
+    fn start(module: &Module) -> Reference {
+        let mut vm =
+            Vm::new(Box::new(OsHost::new()), Box::new(|_: &str| Err(LoadError::default())));
+        let instance = vm.instantiate(module);
+        instance
+            .and_then(|instance| vm.start_program(instance, &[]))
+            .expect("a reference program starts");
+        Reference { vm, rounds: VecDeque::new() }
+    }
+
+    /// The probe is a `Recorder` so that the loop is the very code that will run the program.
+    fn measure(&mut self, recorder: &mut Recorder) {
+        let clock = recorder.clock.clone();
+        let stamps = &recorder.rehearse(&mut self.vm, TRACED_STEPS)[WARMING_STEPS..];
+        let times = || stamps.windows(2).map(|pair| clock.between(pair[0].ticks, pair[1].ticks));
+        let count = times().count() as f64;
+        let traced_ns = times().sum::<f64>() / count;
+        let variance = times().map(|ns| (ns - traced_ns).powi(2)).sum::<f64>() / count;
+        let is_dispatched = |site: Site| !self.vm.is_fused(site);
+        let dispatches =
+            stamps[1..].iter().filter(|stamp| is_dispatched(stamp.site)).count() as f64;
+        let mut timer = FreeTimer::new(&clock);
+        self.vm.run(&mut timer, u64::MAX);
+        if self.rounds.len() == ROUNDS {
+            self.rounds.pop_front();
+        }
+        let (free_ns, dispatches) = (timer.ns_per_step(), dispatches / count);
+        self.rounds.push_back(Round { traced_ns, variance, free_ns, dispatches });
+    }
+
+    fn typical(&self, latest: usize, of: impl Fn(&Round) -> f64) -> f64 {
+        median(self.rounds.iter().rev().take(latest).map(of))
+    }
+}
+
+/// Times the second of two free stretches; the first warms up.
+struct FreeTimer<'a> {
+    clock: &'a Clock,
+    /// The step and the time at the start of each stretch, and at the end.
+    marks: Vec<(u64, u64)>,
+}
+
+impl<'a> FreeTimer<'a> {
+    fn new(clock: &'a Clock) -> Self {
+        FreeTimer { clock, marks: Vec::with_capacity(3) }
+    }
+
+    fn ns_per_step(&self) -> f64 {
+        let [.., from, to] = self.marks[..] else { return 0.0 };
+        self.clock.between(from.1, to.1) / (to.0 - from.0) as f64
+    }
+}
+
+impl cost_vm::Probe for FreeTimer<'_> {
+    fn pace(&mut self, vm: &mut cost_vm::Control) -> cost_vm::Pace {
+        let due = self.marks.last().map_or(0, |mark| mark.0 + FREE_STEPS);
+        if vm.steps() < due {
+            return cost_vm::Pace::Free(due - vm.steps());
+        }
+        self.marks.push((vm.steps(), self.clock.read()));
+        if self.marks.len() == 3 { cost_vm::Pace::Pause } else { cost_vm::Pace::Free(FREE_STEPS) }
+    }
+}
+
+pub(super) struct Calibrator {
+    recorder: Recorder,
+    step_ns: f64,
+    null: Reference,
+    mix: Reference,
+}
+
+impl Calibrator {
+    pub fn new(clock: &Clock) -> Calibrator {
+        let mix = Module::null_loop();
+        Calibrator {
+            recorder: Recorder::new(Settings::default(), clock.clone()),
+            step_ns: clock.step_ns(),
+            null: Reference::start(&Module::null_loop()),
+            mix: Reference::start(&mix),
+        }
+    }
+
+    pub fn measure(&mut self) {
+        self.null.measure(&mut self.recorder);
+        self.mix.measure(&mut self.recorder);
+    }
+
+    pub fn correction(&self) -> Correction {
+        let dispatch_ns = self.null.typical(ROUNDS, |round| round.free_ns);
+        let pairs = || self.mix.rounds.iter().zip(&self.null.rounds);
+        let measured = median(pairs().map(|(mix, null)| mix.traced_ns - null.traced_ns));
+        let spent = median(pairs().map(|(mix, _)| mix.free_ns - mix.dispatches * dispatch_ns));
+        Correction {
+            raw: false,
+            step_ns: self.step_ns,
+            null_ns: self.null.typical(NULL_ROUNDS, |round| round.traced_ns),
+            null_variance: self.null.typical(NULL_ROUNDS, |round| round.variance),
+            dispatch_ns,
+            exposed: if measured > 0.0 { (spent / measured).clamp(0.0, 1.0) } else { 1.0 },
+        }
+    }
+}
+
+pub(super) fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    let middle = values.len() / 2;
+    if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
+}

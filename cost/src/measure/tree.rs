@@ -1,0 +1,221 @@
+//! The call tree, and each thread's place in it.
+
+use super::spreads::Pass;
+use super::timings::{Facts, Timings};
+use crate::profile::{NodeKind, Thread};
+use cost_vm::{Site, Vm};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+/// Past this many nodes, calls by a new path are folded into one root for each function.
+const MOST_NODES: usize = 20_000;
+const MOST_SHORTCUTS: usize = 10 * MOST_NODES;
+/// Threads after this many share one entry.
+const NAMED_THREADS: usize = 32;
+/// Frames beneath this many are forgotten, and folded when they are returned to.
+const DEEPEST: usize = 1 << 21;
+
+/// What makes a node itself.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(super) struct Path {
+    pub parent: Option<u32>,
+    pub thread: u32,
+    pub function: u32,
+    pub site: Option<Site>,
+    pub kind: NodeKind,
+}
+
+/// What was seen in a node, each execution weighted by how many it stands for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Seen {
+    pub calls: f64,
+    pub steps: f64,
+    pub ns: f64,
+}
+
+/// One activation.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Frame {
+    pub node: u32,
+    pub pass: Pass,
+}
+
+/// What a thread's next instruction will settle.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Transit {
+    #[default]
+    None,
+    /// A call was made here, though perhaps only to a built-in function.
+    Call(Site),
+    Return,
+}
+
+/// A thread's stack, as far as the tapes have shown it.
+#[derive(Default)]
+pub(super) struct Stack {
+    pub top: Frame,
+    callers: Vec<Frame>,
+    transit: Transit,
+    /// Its entry in [`Tree::threads`].
+    thread: u32,
+}
+
+impl Stack {
+    #[inline(always)]
+    pub fn is_between_frames(&self) -> bool {
+        self.transit != Transit::None
+    }
+
+    #[inline(always)]
+    pub fn begin_call(&mut self, site: Site) {
+        self.transit = Transit::Call(site);
+    }
+
+    #[inline(always)]
+    pub fn begin_return(&mut self) {
+        self.transit = Transit::Return;
+    }
+
+    /// Drops the frames that an exception has unwound.
+    pub fn unwind(&mut self, frames: usize) {
+        self.transit = if frames == 0 { Transit::None } else { Transit::Return };
+        self.callers.truncate(self.callers.len().saturating_sub(frames.saturating_sub(1)));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Tree {
+    /// A parent comes before its children.
+    pub nodes: IndexMap<Path, Seen, FxBuildHasher>,
+    /// Where a call from a node, at a site, of a function leads.
+    shortcuts: FxHashMap<(u32, Site, u32), u32>,
+    pub threads: Vec<Thread>,
+    /// The weight of the tape being read.
+    pub weight: f64,
+}
+
+impl Tree {
+    /// The entry for a thread that is new to its slot.
+    pub fn add_thread(&mut self, id: u32) -> u32 {
+        if let Some(known) = self.threads.iter().position(|thread| thread.id == id) {
+            return known as u32;
+        }
+        match self.threads.get_mut(NAMED_THREADS) {
+            Some(others) => others.threads += 1,
+            None => self.threads.push(Thread { id, threads: 1 }),
+        }
+        self.threads.len() as u32 - 1
+    }
+
+    #[inline(always)]
+    pub fn charge(&mut self, node: u32, (steps, ns): (u32, f64)) {
+        if steps > 0 {
+            let seen = &mut self.nodes[node as usize];
+            seen.steps += f64::from(steps) * self.weight;
+            seen.ns += ns * self.weight;
+        }
+    }
+
+    /// The frame that an instruction runs in, given that the last one called or returned.
+    #[inline(always)]
+    pub fn arrive(&mut self, stack: &mut Stack, top: Frame, facts: Facts) -> Frame {
+        let node = match std::mem::replace(&mut stack.transit, Transit::None) {
+            Transit::Call(site) if facts.is_entry => {
+                if stack.callers.len() == DEEPEST {
+                    stack.callers.clear();
+                }
+                stack.callers.push(top);
+                self.callee(top.node, site, facts.function)
+            }
+            Transit::None | Transit::Call(_) => return top,
+            Transit::Return => {
+                let mut lost = || self.root(stack.thread, facts.function, NodeKind::Folded);
+                return stack
+                    .callers
+                    .pop()
+                    .unwrap_or_else(|| Frame { node: lost(), ..Frame::default() });
+            }
+        };
+        self.nodes[node as usize].calls += self.weight;
+        Frame { node, ..Frame::default() }
+    }
+
+    /// Finds where a thread stands, after it has run unseen. Gives the depth of its stack.
+    pub fn locate(
+        &mut self,
+        stack: &mut Stack,
+        thread: (u32, u32),
+        vm: &Vm,
+        code: &Timings,
+    ) -> usize {
+        let sites: Vec<Site> =
+            vm.frames(thread.0).take(DEEPEST).map(|frame| frame.site()).collect();
+        stack.callers.clear();
+        (stack.thread, stack.transit) = (thread.1, Transit::None);
+        let mut caller = None;
+        for &site in sites.iter().rev() {
+            let facts = code.facts(site);
+            let node = match caller.replace(site) {
+                Some(call) => {
+                    stack.callers.push(stack.top);
+                    self.callee(stack.top.node, call, facts.function)
+                }
+                None if sites.len() == DEEPEST => {
+                    self.root(thread.1, facts.function, NodeKind::Folded)
+                }
+                None => self.root(thread.1, facts.function, NodeKind::Plain),
+            };
+            stack.top = Frame { node, ..Frame::default() };
+        }
+        if sites.first().is_some_and(|&site| code.facts(site).is_entry) {
+            self.nodes[stack.top.node as usize].calls += self.weight;
+        }
+        sites.len()
+    }
+
+    #[inline(always)]
+    fn callee(&mut self, caller: u32, site: Site, function: u32) -> u32 {
+        match self.shortcuts.get(&(caller, site, function)) {
+            Some(&node) => node,
+            None => self.first_call(caller, site, function),
+        }
+    }
+
+    #[cold]
+    fn first_call(&mut self, caller: u32, site: Site, function: u32) -> u32 {
+        let thread = self.path(caller).thread;
+        if self.shortcuts.len() >= MOST_SHORTCUTS {
+            return self.root(thread, function, NodeKind::Folded);
+        }
+        let ancestors = || std::iter::successors(Some(caller), |&node| self.path(node).parent);
+        let (kind, parent) = match ancestors().any(|node| self.path(node).function == function) {
+            true => {
+                let plain = ancestors().find(|&node| self.path(node).kind != NodeKind::Recursive);
+                (NodeKind::Recursive, plain)
+            }
+            false => (NodeKind::Plain, Some(caller)),
+        };
+        let path = Path { parent, thread, function, site: Some(site), kind };
+        let node = match self.nodes.len() < MOST_NODES || self.nodes.contains_key(&path) {
+            true => self.node(path),
+            false => self.root(thread, function, NodeKind::Folded),
+        };
+        self.shortcuts.insert((caller, site, function), node);
+        node
+    }
+
+    fn root(&mut self, thread: u32, function: u32, kind: NodeKind) -> u32 {
+        self.node(Path { parent: None, thread, function, site: None, kind })
+    }
+
+    fn node(&mut self, path: Path) -> u32 {
+        let entry = self.nodes.entry(path);
+        let node = entry.index() as u32;
+        entry.or_default();
+        node
+    }
+
+    fn path(&self, node: u32) -> &Path {
+        self.nodes.get_index(node as usize).expect("nodes are never removed").0
+    }
+}
