@@ -15,7 +15,11 @@ const MODES: [&str; 2] = ["exact", "sample"];
 fn main() {
     let (busy, chosen): (Vec<_>, Vec<_>) = words().into_iter().partition(|word| word == "busy");
     if !busy.is_empty() {
-        std::thread::spawn(|| (0u64..).for_each(|n| _ = std::hint::black_box(n)));
+        std::thread::spawn(|| {
+            loop {
+                std::hint::black_box(());
+            }
+        });
     }
     let chosen: Vec<PathBuf> = chosen.iter().map(PathBuf::from).collect();
     for program in if chosen.is_empty() { programs("accuracy") } else { chosen } {
