@@ -50,6 +50,13 @@ impl Instruction {
 }
 
 impl Profile {
+    /// How often a plain run dispatches to an instruction, and the part of its time that takes.
+    pub fn dispatch(&self, instruction: &Instruction) -> Cost {
+        let each = self.timing.as_ref().map_or(0.0, |timing| timing.dispatch_ns);
+        let steps = if instruction.fused { 0 } else { instruction.count };
+        Cost { steps, ns: (steps as f64 * each).min(instruction.cost().ns) }
+    }
+
     /// The count and time of one named job.
     pub fn activity(&self, kind: ActivityKind) -> (u64, f64) {
         let entries = self.activities.iter().filter(|activity| activity.kind == kind);

@@ -9,10 +9,10 @@ mod listing;
 mod memory;
 mod opcodes;
 mod outliers;
-mod page;
+pub(crate) mod page;
 mod rank;
 mod summary;
-mod table;
+pub(crate) mod table;
 mod vm;
 
 pub use vm::vm_table;
@@ -22,7 +22,7 @@ pub(crate) use {
     functions::caveats,
     outliers::{cause, cause_kind, neighbours},
     summary::advice,
-    vm::parts,
+    vm::{family_name, parts},
 };
 
 use crate::report::{Report, View};

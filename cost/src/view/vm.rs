@@ -129,15 +129,13 @@ struct Split<'p> {
 }
 
 fn split(profile: &Profile) -> Split<'_> {
-    let dispatch_ns = profile.timing.as_ref().map_or(0.0, |timing| timing.dispatch_ns);
     let mut split = Split::default();
     let mut work = Vec::with_capacity(profile.instructions.len());
     for instruction in &profile.instructions {
         let Cost { steps, ns } = instruction.cost();
-        let dispatches = if instruction.fused { 0 } else { steps };
-        let dispatch = (dispatches as f64 * dispatch_ns).min(ns);
-        split.dispatch += Cost { steps: dispatches, ns: dispatch };
-        work.push(Cost { steps, ns: ns - dispatch });
+        let dispatch = profile.dispatch(instruction);
+        split.dispatch += dispatch;
+        work.push(Cost { steps, ns: ns - dispatch.ns });
     }
     for call in &profile.calls {
         if let Callee::Builtin(name) = &call.callee {
@@ -164,7 +162,7 @@ fn take_freeing(profile: &Profile, families: &mut IndexMap<Option<Family>, Cost>
     Cost { steps, ns: ns.min(available) }
 }
 
-fn family_name(family: Option<Family>) -> &'static str {
+pub(crate) fn family_name(family: Option<Family>) -> &'static str {
     match family {
         Some(Family::Move) => "moves",
         Some(Family::Arithmetic) => "arithmetic",
