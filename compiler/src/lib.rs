@@ -10,6 +10,7 @@ mod syntax;
 
 pub use cost_vm::code::SourceFile;
 pub use diagnostic::{Diagnostic, Diagnostics, Label};
+pub use limits::SOURCE_BYTES as MAX_SOURCE_BYTES;
 pub use source::{IncludeError, Includes, decode};
 
 use cost_vm::code::Module;

@@ -184,6 +184,14 @@ pub fn render(
     Ok(export::write(&Report::new(profile, options)?, out)?)
 }
 
+impl Profile {
+    /// A view as plain text, with its defaults. [`render`] takes options and gives other formats.
+    pub fn view(&self, view: View) -> String {
+        let options = ReportOptions { view: Some(view), ..ReportOptions::default() };
+        crate::view::text(&Report::whole(self, &options))
+    }
+}
+
 /// A profile with the options resolved against it: what every view and export starts from.
 pub(crate) struct Report<'a> {
     pub profile: &'a Profile,

@@ -1,0 +1,77 @@
+//! How a command ends.
+
+use std::fmt::Display;
+use std::process::ExitCode;
+
+use cost_compiler::Diagnostics;
+
+use super::output;
+
+/// What a command gives. An error is shown by the caller.
+pub type Result<T = Status> = std::result::Result<T, Problem>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Success,
+    /// The program failed, or a comparison found a regression.
+    Failed,
+    /// Bad usage, bad input or a compile error.
+    Refused,
+    /// By the signal of this number.
+    Interrupted(i32),
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> ExitCode {
+        ExitCode::from(match status {
+            Status::Success => 0,
+            Status::Failed => 1,
+            Status::Refused => 2,
+            Status::Interrupted(signal) => 128 + signal as u8,
+        })
+    }
+}
+
+/// Why a command could not do its job. `?` makes one from any error.
+#[derive(Debug)]
+pub enum Problem {
+    Message(String),
+    Compile(Diagnostics),
+    /// The globals of the program in this file pass the memory limit, so it cannot start.
+    OutOfMemory(String),
+}
+
+impl Problem {
+    pub fn new(message: impl Display) -> Problem {
+        Problem::Message(message.to_string())
+    }
+
+    /// An error that reads well after the name of a file.
+    pub fn with_file(path: &std::path::Path, cause: impl Display) -> Problem {
+        Problem::new(format_args!("{}: {cause}", path.display()))
+    }
+
+    /// Prints it, and gives the status to exit with.
+    pub fn show(&self) -> Status {
+        match self {
+            Problem::Message(message) => output::error(message),
+            Problem::OutOfMemory(file) => {
+                output::error(format_args!("{file}: {}", cost_vm::Cause::OutOfMemory));
+                return Status::Failed;
+            }
+            Problem::Compile(diagnostics) => {
+                output::note(diagnostics.render(output::has_colour(&std::io::stderr())) + "\n");
+            }
+        }
+        Status::Refused
+    }
+}
+
+impl<E: std::error::Error + 'static> From<E> for Problem {
+    fn from(error: E) -> Problem {
+        match (&error as &dyn std::error::Error).downcast_ref() {
+            Some(crate::Error::Compile(diagnostics)) => Problem::Compile(diagnostics.clone()),
+            _ => Problem::new(error),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The source files that have been read: each once, and each under a name of its own.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Read};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+use std::sync::Arc;
+
+use cost_compiler::{IncludeError, Includes, MAX_SOURCE_BYTES, SourceFile};
+use cost_vm::code::Module;
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+
+use super::search::{Place, SearchPath};
+use crate::Error;
+
+#[derive(Default)]
+pub(super) struct Shelf {
+    pub search: SearchPath,
+    pub reaches_disk: bool,
+    given: FxHashMap<String, Vec<u8>>,
+    /// By place, with links resolved.
+    files: FxHashMap<Place, Arc<SourceFile>>,
+    /// Where each file was found, by its name.
+    pub places: FxHashMap<String, Place>,
+}
+
+impl Shelf {
+    pub fn on_disk(search: SearchPath) -> Shelf {
+        Shelf { search, reaches_disk: true, ..Shelf::default() }
+    }
+
+    /// Takes a file from the host, in place of any that it gave under this name before.
+    pub fn give(&mut self, name: &str, text: Vec<u8>) {
+        if let Some(old) = self.files.remove(&Place::Given(name.into())) {
+            self.places.remove(&old.path);
+        }
+        self.given.insert(name.into(), text);
+    }
+
+    /// The file at the first of these places that has one.
+    pub fn find(&mut self, places: &[Place]) -> Result<Option<Arc<SourceFile>>, Error> {
+        let found = places.iter().find_map(|place| Some((place, self.identify(place)?)));
+        let Some((place, identity)) = found else { return Ok(None) };
+        if let Some(file) = self.files.get(&identity) {
+            return Ok(Some(file.clone()));
+        }
+        let name = self.name(place, &identity);
+        let file = match place {
+            Place::Given(given) => cost_compiler::decode(name, &self.given[given])?,
+            Place::Bundle(path) => cost_compiler::decode(
+                name,
+                cost_programs::get(path).unwrap_or_default().as_bytes(),
+            )?,
+            Place::Disk(path) => match read(path) {
+                Ok(bytes) => cost_compiler::decode(name, &bytes)?,
+                Err(cause) => return Err(Error::Unreadable { path: name, cause }),
+            },
+        };
+        self.places.insert(file.path.clone(), place.clone());
+        self.files.insert(identity, file.clone());
+        Ok(Some(file))
+    }
+
+    /// The same for every way to name one file, and `None` if there is no such file.
+    fn identify(&self, place: &Place) -> Option<Place> {
+        match place {
+            Place::Given(name) => self.given.contains_key(name).then(|| place.clone()),
+            Place::Bundle(path) => cost_programs::get(path).map(|_| place.clone()),
+            Place::Disk(path) if self.reaches_disk && path.exists() => {
+                Some(Place::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())))
+            }
+            Place::Disk(_) => None,
+        }
+    }
+
+    /// What reports call a file: a short name, unless another file already has that.
+    fn name(&self, place: &Place, identity: &Place) -> String {
+        let short = match place {
+            Place::Bundle(path) => path.rsplit('/').next().unwrap_or(path).into(),
+            _ => full_name(place),
+        };
+        if self.places.contains_key(&short) { full_name(identity) } else { short }
+    }
+
+    /// Compiles a file that [`find`](Self::find) gave.
+    pub fn compile(&mut self, file: &Arc<SourceFile>) -> Result<Module, Error> {
+        let main = self.places[&file.path].clone();
+        Ok(cost_compiler::compile(file.clone(), &mut Compilation { shelf: self, main })?)
+    }
+}
+
+fn full_name(place: &Place) -> String {
+    match place {
+        Place::Given(name) => name.clone(),
+        Place::Disk(path) => path.display().to_string(),
+        Place::Bundle(path) => format!("bundled/{path}"),
+    }
+}
+
+/// Reads a regular file. A device or a pipe might never end.
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        let kind = if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
+        return Err(io::Error::other(kind));
+    }
+    // One byte too many is enough for the compiler to refuse it.
+    let most = MAX_SOURCE_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
+    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    file.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+struct Compilation<'a> {
+    shelf: &'a mut Shelf,
+    main: Place,
+}
+
+impl Includes for Compilation<'_> {
+    fn include(&mut self, name: &str, from: &SourceFile) -> Result<Arc<SourceFile>, IncludeError> {
+        let places = self.shelf.search.interface(name, &self.shelf.places[&from.path], &self.main);
+        match self.shelf.find(&places) {
+            Ok(Some(file)) => Ok(file),
+            Ok(None) => Err(IncludeError::NotFound(self.help(name, &places))),
+            Err(Error::Compile(diagnostics)) => Err(IncludeError::Invalid(diagnostics)),
+            Err(Error::Unreadable { cause, .. }) => {
+                Err(IncludeError::Unreadable(cause.to_string()))
+            }
+            Err(other) => Err(IncludeError::Unreadable(other.to_string())),
+        }
+    }
+}
+
+impl Compilation<'_> {
+    fn help(&self, name: &str, places: &[Place]) -> String {
+        let bundled = cost_programs::paths().filter_map(|path| path.strip_prefix("module/"));
+        let known = bundled.chain(self.shelf.given.keys().map(String::as_str));
+        if let Some(similar) = super::closest(name, known) {
+            return format!("did you mean \"{similar}\"?");
+        }
+        if !self.shelf.reaches_disk {
+            return "it is neither bundled nor given by the host".into();
+        }
+        let on_disk = places.iter().filter(|place| matches!(place, Place::Disk(_)));
+        let tried = Vec::from_iter(on_disk.map(full_name).collect::<IndexSet<_>>()).join(", ");
+        format!("tried {tried} and the bundled interfaces; -I DIR or --root DIR adds more")
+    }
+}
