@@ -13,7 +13,8 @@ impl Cpu {
     pub(super) unsafe fn jump(&mut self) -> Flow {
         let cell = self.cell();
         cell.data.number += 1;
-        self.transfer(self.ip.byte_offset(cell.operands[2] as i32 as isize))
+        let bytes = cell.operands[2] as i32 as isize;
+        self.leap(self.ip.byte_offset(bytes), bytes)
     }
 }
 

@@ -230,7 +230,12 @@ impl Cpu {
     /// Every jump, call and return ends here, and only here can a time slice end.
     #[inline(always)]
     unsafe fn transfer(&mut self, to: *mut Cell) -> Flow {
-        self.limit = self.limit.wrapping_add((to as isize).wrapping_sub(self.ip as isize + CELL));
+        self.leap(to, (to as isize).wrapping_sub(self.ip as isize))
+    }
+
+    #[inline(always)]
+    unsafe fn leap(&mut self, to: *mut Cell, bytes: isize) -> Flow {
+        self.limit = self.limit.wrapping_add(bytes).wrapping_sub(CELL);
         self.ip = to;
         if self.limit <= to as isize { unlikely(Exit::Checkpoint) } else { Ok(()) }
     }

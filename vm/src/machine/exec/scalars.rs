@@ -87,7 +87,7 @@ unary_ops! {
     StringToWord(a: Object) -> i32 = parse(a, text::parse_int);
     StringToBig(a: Object) -> i64 = parse(a, text::parse_big);
     StringToReal(a: Object) -> f64 = parse(a, text::parse_real);
-    Length(a: Object) -> i32 = a.length() as i32;
+    LengthOf(a: Object) -> i32 = a.length() as i32;
     Head<T>(a: Object) -> T = *present(a)?.slot(1);
     Tail(a: Object) -> Object = *present(a)?.slot(0);
 }

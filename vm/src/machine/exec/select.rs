@@ -32,7 +32,7 @@ pub(in crate::machine) enum Variety {
 }
 
 /// What to make of a step, once its type is known.
-pub(super) trait Use: Copy {
+pub(super) trait Use {
     type Made;
     fn make<S: Step>(self) -> Option<Self::Made>;
 }
@@ -57,7 +57,8 @@ macro_rules! specialise {
     };
 }
 
-#[derive(Clone, Copy)]
+pub(super) use specialise;
+
 struct Handlers;
 
 impl Use for Handlers {
@@ -93,13 +94,13 @@ selectors! {
     }
     fn rare_unary [O: UnaryOp] = Unary<O, A, Anywhere> { A @ 0 [Anywhere] }
     fn hot_binary [O: BinaryOp] = Binary<O, A, B, C> {
-        A @ 0 [Latest Local Field Anywhere],
+        A @ 0 [Latest Local Element Field Global Anywhere],
         B @ 1 [Immediate Latest Local Field Anywhere],
         C @ 2 [Local Field Global]
     }
     fn real_binary [O: BinaryOp] = Binary<O, A, B, C> {
-        A @ 0 [Latest Local Field Anywhere],
-        B @ 1 [Latest Local Element Field Global],
+        A @ 0 [Latest Local Element Field Global],
+        B @ 1 [Latest Local Field Global],
         C @ 2 [Local Field Global]
     }
     fn binary [O: BinaryOp] = Binary<O, A, B, C> {
@@ -277,7 +278,7 @@ pub(in crate::machine) fn select(cell: &Cell, variety: Variety) -> (Threaded, Si
         Indw => index::<Index<4>>(cell),
         Indl | Indf => index::<Index<8>>(cell),
         Indx => index::<Index<0>>(cell),
-        Lena | Lenc => unary::<Length>(cell),
+        Lena | Lenc => unary::<LengthOf>(cell),
         Indc => binary::<Character>(cell),
         Insc => set_character(cell),
         Addc => concatenate(cell),

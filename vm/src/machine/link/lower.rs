@@ -168,10 +168,9 @@ impl Lowering<'_> {
             }
         }
         let sites = &mut self.program.sites[first_site..];
-        for group in exec::fuse(cells, &varieties, &is_target) {
-            sites[group.head].threaded = group.handler;
-            cells[group.head].threaded = group.handler;
-            group.followers.iter().for_each(|&pc| sites[pc].is_fused = true);
+        let fused = exec::fuse(cells, &varieties);
+        for ((site, cell), is_fused) in sites.iter_mut().zip(cells).zip(fused) {
+            (site.threaded, site.is_fused) = (cell.threaded, is_fused);
         }
         Ok(())
     }

@@ -46,7 +46,8 @@ pub(super) fn trade_inputs(cell: &mut Cell) -> bool {
     let [left, right, _] = cell.places;
     let is_better = left == Place::Immediate
         || (left == Place::Global && right != Place::Immediate)
-        || (right == Place::Latest && left != Place::Latest);
+        || (right == Place::Latest && left != Place::Latest)
+        || (right == Place::Element && !matches!(left, Place::Latest | Place::Element));
     let Some(mirror) = mirror(cell.op).filter(|_| is_better) else { return false };
     cell.op = mirror;
     cell.places.swap(0, 1);
