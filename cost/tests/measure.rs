@@ -116,7 +116,8 @@ fn nodes(profile: &Profile, function: &str) -> Vec<(String, u64, f64)> {
     profile.tree.iter().filter(|node| name(node) == function).map(describe).collect()
 }
 
-const ALTERNATES: &str = "main() { for(i := 0; i < 1000; i++)\n time->spend(300 + 400 * (i & 1)); }";
+const ALTERNATES: &str =
+    "main() { for(i := 0; i < 1000; i++)\n time->spend(300 + 400 * (i & 1)); }";
 
 #[test]
 fn the_probes_own_cost_is_removed() {

@@ -23,7 +23,8 @@ type Row = (Op, [Operand; 3]);
 /// Verifies a function from int to int, with a pointer and a borrow beside its parameter.
 fn verdict(rows: &[Row], more_types: &[Type]) -> Result<(), String> {
     let position = Position { file: 0, line: 1 };
-    let instruction = |&(op, operands)| Instruction { op, operands, position, begins_statement: true };
+    let instruction =
+        |&(op, operands)| Instruction { op, operands, position, begins_statement: true };
     let signature =
         Type::Function { parameters: vec![TypeId(0)], variadic: false, result: Some(TypeId(0)) };
     let function = Function {

@@ -8,10 +8,12 @@
 use super::Settings;
 use super::clock::Clock;
 use super::recorder::Recorder;
+use cost_compiler::{IncludeError, Includes, SourceFile};
 use cost_vm::code::Module;
 use cost_vm::host::OsHost;
 use cost_vm::{LoadError, Site, Vm};
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 pub(super) const FIRST_ROUNDS: usize = 5;
 /// The probe's cost drifts, so only the latest rounds count for it; the rest changes slowly.
@@ -147,6 +149,14 @@ impl cost_vm::Probe for FreeTimer<'_> {
     }
 }
 
+struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn include(&mut self, _: &str, _: &SourceFile) -> Result<Arc<SourceFile>, IncludeError> {
+        Err(IncludeError::NotFound(String::new()))
+    }
+}
+
 pub(super) struct Calibrator {
     recorder: Recorder,
     step_ns: f64,
@@ -156,7 +166,9 @@ pub(super) struct Calibrator {
 
 impl Calibrator {
     pub fn new(clock: &Clock) -> Calibrator {
-        let mix = Module::null_loop();
+        let text = include_str!("reference.b").into();
+        let source = Arc::new(SourceFile { path: "reference.b".into(), text });
+        let mix = cost_compiler::compile(source, &mut NoIncludes).expect("reference.b compiles");
         Calibrator {
             recorder: Recorder::new(Settings::default(), clock.clone()),
             step_ns: clock.step_ns(),
