@@ -8,7 +8,7 @@ use cost_vm::host::OsHost;
 use cost_vm::{CallError, LARGEST_MEMORY_LIMIT};
 
 use super::status::{Problem, Result};
-use crate::sources::closest;
+use crate::suggest::closest;
 use crate::{Builder, Error, Program, Script, SearchPath, Sources};
 
 /// Where source is found.
@@ -73,11 +73,14 @@ pub struct Limits {
 }
 
 impl Limits {
+    pub fn memory(&self) -> u64 {
+        self.max_memory.unwrap_or(cost_vm::DEFAULT_MEMORY_LIMIT as u64)
+    }
+
     /// Makes the VM that `builder` describes, with this memory limit, and puts it at the program's
     /// first instruction. The other limits are a [`Supervisor`](super::supervise::Supervisor)'s.
     pub fn start(&self, builder: Builder, program: &Program, argv: &[String]) -> Result<Script> {
-        let limit = self.max_memory.unwrap_or(cost_vm::DEFAULT_MEMORY_LIMIT as u64);
-        let started = builder.max_memory(limit).load(program).and_then(|mut script| {
+        let started = builder.max_memory(self.memory()).load(program).and_then(|mut script| {
             script.start_command(argv)?;
             Ok(script)
         });
@@ -107,7 +110,7 @@ fn positive(text: &str) -> Option<f64> {
     text.trim().replace('_', "").parse().ok().filter(|&n: &f64| n > 0.0 && n.is_finite())
 }
 
-fn size(text: &str) -> Parsed<u64> {
+pub fn size(text: &str) -> Parsed<u64> {
     let number = text.trim_end_matches(char::is_alphabetic);
     let shift = match text[number.len()..].to_ascii_lowercase().as_str() {
         "" | "b" => Some(0),

@@ -16,10 +16,12 @@ mod supervise;
 mod asm;
 mod check;
 mod clock;
+mod explain;
 mod manual;
 mod profile;
 mod report;
 mod run;
+mod step;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -66,6 +68,10 @@ enum Command {
     Asm(asm::Args),
     /// Give any view or export of saved profiles
     Report(report::Args),
+    /// Step through a program's opcodes, forwards and back, with their costs
+    Step(step::Args),
+    /// Say what an opcode does, or how a line's cost adds up
+    Explain(explain::Args),
     /// Compare this machine's clocks
     Clock,
     /// Print completions for a shell
@@ -82,6 +88,8 @@ impl Cli {
             Some(Command::Check(args)) => check::run(args),
             Some(Command::Asm(args)) => asm::run(args),
             Some(Command::Report(args)) => report::run(args),
+            Some(Command::Step(args)) => step::run(args),
+            Some(Command::Explain(args)) => explain::run(args),
             Some(Command::Clock) => clock::run(),
             Some(Command::Completions { shell }) => manual::completions(shell),
             Some(Command::Man) => manual::page(),

@@ -108,11 +108,6 @@ fn builder(args: &Args, supervisor: &Supervisor, reporter: &Reporter) -> Result<
     if reporter.needs_stdout_alone() {
         host = host.stdout(io::stderr());
     }
-    let host = supervisor.watch_output(host);
-    let builder = supervisor.builder();
     let prints_on_terminal = reporter.needs_stdout_alone() || io::stdout().is_terminal();
-    Ok(match &supervisor.progress {
-        Some(progress) => builder.host(progress.around(host, prints_on_terminal)),
-        None => builder.host(host),
-    })
+    Ok(supervisor.builder().host(supervisor.attend(host, prints_on_terminal)))
 }

@@ -8,8 +8,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use cost_vm::host::OsHost;
-use cost_vm::{Outcome, Trace, Vm};
+use cost_vm::host::{Host, OsHost};
+use cost_vm::{Failure, Outcome, Trace, Vm};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -19,7 +19,7 @@ use super::progress::Progress;
 use super::status::{Result, Status};
 use crate::profile::Ending;
 use crate::view::format::counted;
-use crate::{Builder, Script};
+use crate::{Builder, Profile, Script, Settings};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -31,6 +31,8 @@ pub struct End {
     pub status: Status,
     /// What to tell the user, with stack traces.
     pub message: Option<String>,
+    /// What the VM gave, if the program failed of itself.
+    pub failure: Option<Failure>,
 }
 
 impl End {
@@ -39,7 +41,7 @@ impl End {
     }
 
     fn quiet(ending: Ending) -> End {
-        End { ending, status: Status::Success, message: None }
+        End { ending, status: Status::Success, message: None, failure: None }
     }
 
     /// The run was cut short for this reason, wherever it had got to.
@@ -52,7 +54,7 @@ impl End {
             None => reason.into(),
         };
         let message = trace.iter().fold(headline.clone(), |text, trace| format!("{text}\n{trace}"));
-        End { ending: Ending::Failed(headline), status, message: Some(message) }
+        End { ending: Ending::Failed(headline), status, message: Some(message), failure: None }
     }
 }
 
@@ -81,12 +83,26 @@ impl Supervisor {
             progress: None,
             grace: Duration::ZERO,
         };
-        for signal in [SIGINT, SIGTERM] {
-            flag::register_conditional_default(signal, supervisor.released.clone())?;
-            flag::register_usize(signal, supervisor.signal.clone(), signal as usize)?;
-            flag::register(signal, supervisor.stop.clone())?;
-        }
+        supervisor.catch([SIGINT, SIGTERM])?;
         Ok(supervisor)
+    }
+
+    pub fn catch(&self, signals: [i32; 2]) -> Result<()> {
+        for signal in signals {
+            flag::register_conditional_default(signal, self.released.clone())?;
+            flag::register_usize(signal, self.signal.clone(), signal as usize)?;
+            flag::register(signal, self.stop.clone())?;
+        }
+        Ok(())
+    }
+
+    pub fn has_signal(&self) -> bool {
+        self.signal.load(SeqCst) != 0
+    }
+
+    /// The signal that has come and not been dealt with.
+    pub fn take_signal(&self) -> Option<i32> {
+        Some(self.signal.swap(0, SeqCst) as i32).filter(|&signal| signal != 0)
     }
 
     /// For a script that this is to run.
@@ -101,6 +117,22 @@ impl Supervisor {
             error.get_or_init(|| cause.kind());
             stop.store(true, SeqCst);
         })
+    }
+
+    /// A host whose output is watched, and which keeps clear of the progress line.
+    pub fn attend(&self, host: OsHost, prints_on_terminal: bool) -> Box<dyn Host> {
+        let host = self.watch_output(host);
+        match &self.progress {
+            Some(progress) => Box::new(progress.around(host, prints_on_terminal)),
+            None => Box::new(host),
+        }
+    }
+
+    /// As [`run`](Self::run), under the profiler.
+    pub fn profile(&self, script: &mut Script, settings: Settings) -> Result<(Profile, End)> {
+        script.start_profiling(settings)?;
+        let end = self.run(script)?;
+        Ok((Profile { ending: end.ending.clone(), ..script.profile().unwrap_or_default() }, end))
     }
 
     /// Runs a script, made from [`builder`](Self::builder) and started, plain or profiled.
@@ -133,7 +165,8 @@ impl Supervisor {
                 Outcome::Failed(failure) => {
                     let (ending, message) =
                         (Ending::Failed(failure.headline()), failure.to_string());
-                    return Ok(End { ending, status: Status::Failed, message: Some(message) });
+                    let (message, failure) = (Some(message), Some(failure));
+                    return Ok(End { ending, status: Status::Failed, message, failure });
                 }
             }
             if let Some(end) = self.interruption(script.vm(), started.elapsed()) {
@@ -157,7 +190,7 @@ impl Supervisor {
 
     /// The end that a signal or the time limit calls for.
     fn interruption(&self, vm: &Vm, elapsed: Duration) -> Option<End> {
-        if let signal @ 1.. = self.signal.swap(0, SeqCst) as i32 {
+        if let Some(signal) = self.take_signal() {
             let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
             let reason = format!("interrupted by {name}");
             let end = End::cut_short(vm, &reason, Status::Interrupted(signal));

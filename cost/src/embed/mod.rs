@@ -7,9 +7,9 @@ mod script;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use cost_vm::Vm;
 use cost_vm::host::{Host, OsHost};
 use cost_vm::native::NativeModule;
+use cost_vm::{Loader, Vm};
 
 use crate::{Program, Sources};
 pub use declare::declaration;
@@ -23,6 +23,7 @@ pub struct Builder {
     modules: Vec<NativeModule>,
     sources: Sources,
     host: Option<Box<dyn Host>>,
+    loader: Option<Box<dyn Loader>>,
     max_memory: Option<u64>,
     max_steps: Option<u64>,
     stop_flag: Option<Arc<AtomicBool>>,
@@ -45,6 +46,12 @@ impl Builder {
     /// Grants what `host` gives: see [`OsHost`] for streams, folders and the environment.
     pub fn host(mut self, host: impl Host + 'static) -> Builder {
         self.host = Some(Box::new(host));
+        self
+    }
+
+    /// Answers the script's `load`s, in place of [`Program::loader`].
+    pub fn loader(mut self, loader: impl Loader + 'static) -> Builder {
+        self.loader = Some(Box::new(loader));
         self
     }
 
@@ -78,7 +85,7 @@ impl Builder {
     /// Loads a program that is already compiled, into a VM of its own.
     pub fn load(self, program: &Program) -> Result<Script, Error> {
         let host = self.host.unwrap_or_else(|| Box::new(OsHost::new()));
-        let mut vm = Vm::new(host, Box::new(program.loader()));
+        let mut vm = Vm::new(host, self.loader.unwrap_or_else(|| Box::new(program.loader())));
         self.modules.into_iter().for_each(|module| vm.register(module));
         if let Some(bytes) = self.max_memory {
             vm.set_memory_limit(bytes);

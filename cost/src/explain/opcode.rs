@@ -15,9 +15,9 @@ const LABEL_COLUMNS: usize = 14;
 /// The opcode of this name, or a message that suggests one.
 pub fn find_opcode(name: &str) -> Result<Op, String> {
     Op::from_name(&name.to_lowercase()).ok_or_else(|| {
-        let hint = suggest::hint(name, Op::ALL.iter().map(|op| op.name()));
-        let hint = if hint.is_empty() { "; `cost explain` lists them" } else { &hint };
-        format!("`{name}` is not an opcode{hint}")
+        let hint =
+            suggest::hint(name, Op::ALL.iter().map(|op| op.name()), "`cost explain` lists them");
+        format!("`{name}` is not an opcode; {hint}")
     })
 }
 

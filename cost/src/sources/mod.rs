@@ -11,6 +11,7 @@ use cost_vm::{LoadError, Loader};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
+use crate::suggest::closest;
 use search::Place;
 pub use search::SearchPath;
 use shelf::Shelf;
@@ -175,12 +176,4 @@ fn similar_program(name: &str, reaches_disk: bool) -> Option<String> {
         Some(similar) => Some(path.with_file_name(format!("{similar}.b")).display().to_string()),
         None => closest(stem, bundled_programs()).map(String::from),
     }
-}
-
-/// The candidate that `name` is most likely a slip for, if any is near enough.
-pub(crate) fn closest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let name = name.to_lowercase();
-    let distances = known.map(|word| (strsim::osa_distance(&name, &word.to_lowercase()), word));
-    let (distance, word) = distances.min_by_key(|(distance, _)| *distance)?;
-    (distance * 3 <= name.chars().count()).then_some(word)
 }

@@ -137,7 +137,7 @@ impl Compilation<'_> {
     fn help(&self, name: &str, places: &[Place]) -> String {
         let bundled = cost_programs::paths().filter_map(|path| path.strip_prefix("module/"));
         let known = bundled.chain(self.shelf.given.keys().map(String::as_str));
-        if let Some(similar) = super::closest(name, known) {
+        if let Some(similar) = crate::suggest::closest(name, known) {
             return format!("did you mean \"{similar}\"?");
         }
         if !self.shelf.reaches_disk {

@@ -138,10 +138,12 @@ fn at_function(name: &str, subject: &Subject) -> Result<Breakpoint, String> {
     };
     let found: Vec<_> = (0..profile.functions.len()).filter(is_named).collect();
     if found.is_empty() {
-        let hint = suggest::hint(name, profile.functions.iter().map(|function| &*function.name));
-        let hint =
-            if hint.is_empty() { "; give FILE:LINE, a function or `op NAME`" } else { &hint };
-        return Err(format!("no function in this run is called `{name}`{hint}"));
+        let hint = suggest::hint(
+            name,
+            profile.functions.iter().map(|function| &*function.name),
+            "give FILE:LINE, a function or `op NAME`",
+        );
+        return Err(format!("no function in this run is called `{name}`; {hint}"));
     }
     let calls = crate::profile::CallTree::new(&subject.totals, None).functions;
     let sites: Vec<_> = found.iter().map(|&f| profile.functions[f].instructions.start).collect();

@@ -92,9 +92,12 @@ impl Command {
             }
             Some(command) => Ok((command, rest.trim())),
             None => {
-                let hint = suggest::hint(word, COMMANDS.iter().map(|command| command.name));
-                let hint = if hint.is_empty() { "; `help` lists them" } else { &hint };
-                Err(format!("`{word}` is not a command{hint}"))
+                let hint = suggest::hint(
+                    word,
+                    COMMANDS.iter().map(|command| command.name),
+                    "`help` lists them",
+                );
+                Err(format!("`{word}` is not a command; {hint}"))
             }
         }
     }

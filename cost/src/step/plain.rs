@@ -6,24 +6,21 @@ use super::describe;
 use super::stepper::{Answer, Stepper};
 use crate::view::format::{counted, harmless, percent, time};
 
-/// Obeys `commands` until `quit` or their end. A mistake is told to `errors`, and ends nothing.
-/// Blank lines and those that begin with `#` are passed over. A long move is given up when
-/// `is_interrupted` says so.
+/// Obeys `commands` until `quit` or their end. A mistake is told to `complain`, and ends nothing.
+/// Blank lines and those that begin with `#` are passed over.
 pub fn run(
     stepper: &mut Stepper,
-    commands: impl Iterator<Item = io::Result<String>>,
+    commands: impl Iterator<Item = String>,
     out: &mut dyn Write,
-    errors: &mut dyn Write,
-    is_interrupted: &dyn Fn() -> bool,
+    complain: &mut dyn FnMut(String),
 ) -> io::Result<()> {
     write_lines(out, [stepper.introduction()].into_iter().chain(stop(stepper)))?;
     for command in commands {
-        let command = command?;
         let command = command.trim_start_matches('\u{feff}').trim();
         if command.is_empty() || command.starts_with('#') {
             continue;
         }
-        match stepper.obey(command, stepper.line(), &mut |_| !is_interrupted()) {
+        match stepper.obey(command, stepper.line(), &mut |_| true) {
             Ok(Answer::Moved { from, note }) => {
                 let journey = describe::journey(&stepper.subject, &from, stepper.scene());
                 let note = Some(note).filter(|note| !note.is_empty());
@@ -31,7 +28,7 @@ pub fn run(
             }
             Ok(Answer::Text(lines)) => write_lines(out, lines)?,
             Ok(Answer::Quit) => break,
-            Err(mistake) => write_lines(errors, [format!("error: {mistake}")])?,
+            Err(mistake) => complain(mistake),
         }
     }
     Ok(())

@@ -22,6 +22,12 @@ pub trait Host: Send {
     fn request(&mut self, request: Request<'_>) -> Reply;
 }
 
+impl Host for Box<dyn Host> {
+    fn request(&mut self, request: Request<'_>) -> Reply {
+        (**self).request(request)
+    }
+}
+
 /// The host's name for an open file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Handle(pub u32);

@@ -157,8 +157,9 @@ impl<'t, 'a> Parser<'t, 'a> {
             return Err(format!("`{name}` is not in scope at this point of {}", function.name));
         }
         let names: Vec<_> = all().map(|(name, _)| name).collect();
-        let hint = suggest::hint(name, names.iter().map(|name| &**name));
-        Err(format!("there is no variable `{name}` in {}{hint}", function.name))
+        let hint =
+            suggest::hint(name, names.iter().map(|name| &**name), "`locals` lists those in scope");
+        Err(format!("there is no variable `{name}` in {}; {hint}", function.name))
     }
 
     fn postfix(&mut self, mut term: Term<'a>) -> Evaluated<'a> {

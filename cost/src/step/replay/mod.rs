@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering;
 
 use cost_vm::code::Module;
 use cost_vm::host::Host;
-use cost_vm::{CallError, Cause, Failure, Loader, NoProbe, Outcome, Vm};
+use cost_vm::{CallError, Cause, Failure, Loader, NoProbe, Vm};
 
 pub use meter::{Arrival, Follow, Goal, Readings};
 pub use tape::Recorder;
@@ -30,7 +30,7 @@ pub struct Launch {
 
 impl Launch {
     /// A VM that stands before the program's first instruction.
-    pub fn start(&self, host: Box<dyn Host>, loader: Box<dyn Loader>) -> Result<Vm, CallError> {
+    fn start(&self, host: Box<dyn Host>, loader: Box<dyn Loader>) -> Result<Vm, CallError> {
         let mut vm = Vm::new(host, loader);
         vm.set_memory_limit(self.memory_limit);
         let instance = vm.instantiate(&self.module)?;
@@ -48,18 +48,22 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// What `recorder` overheard of a VM that `launch` started, and that came to `outcome` after
-    /// this many steps.
-    pub fn new(launch: Launch, recorder: Recorder, steps: u64, outcome: Outcome) -> Recording {
+    /// What `recorder` overheard of the run that `launch` describes, which ended after this many
+    /// steps, perhaps in a failure.
+    pub fn new(
+        launch: Launch,
+        recorder: Recorder,
+        steps: u64,
+        failure: Option<Failure>,
+    ) -> Recording {
         let tape = Arc::new(recorder.finish());
-        let mut recording = Recording { launch, tape, end: steps, failure: None };
+        let mut recording = Recording { launch, tape, end: steps, failure };
         if recording.tape.is_cut() {
             // The tape knows nothing of steps; the last to run is the one that it has no reply for.
             let mut replay = recording.replay();
             replay.run_to(steps);
             recording.end = replay.vm.steps().saturating_sub(1);
-        } else if let Outcome::Failed(failure) = outcome {
-            recording.failure = Some(failure);
+            recording.failure = None;
         }
         recording
     }

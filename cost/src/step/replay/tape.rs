@@ -135,17 +135,17 @@ impl Recorder {
         Recorder(Arc::new(Mutex::new(Tape { limit, ..Tape::default() })))
     }
 
-    pub fn host(&self, host: impl Host + 'static) -> Box<dyn Host> {
-        Box::new(Overheard { host, recorder: self.clone(), clock: 0 })
+    pub fn host<H: Host>(&self, host: H) -> impl Host + use<H> {
+        Overheard { host, recorder: self.clone(), clock: 0 }
     }
 
-    pub fn loader(&self, mut loader: impl Loader + 'static) -> Box<dyn Loader> {
+    pub fn loader<L: Loader>(&self, mut loader: L) -> impl Loader + use<L> {
         let recorder = self.clone();
-        Box::new(move |path: &str| {
+        move |path: &str| {
             let loaded = loader.load(path);
             recorder.tape().keep_load(&loaded);
             loaded
-        })
+        }
     }
 
     pub(super) fn finish(self) -> Tape {

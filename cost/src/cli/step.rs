@@ -1,0 +1,112 @@
+//! `cost step`: profile and record a run, then step through it.
+
+use std::fs::File;
+use std::io::{self, BufRead, IsTerminal};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::ValueHint;
+use cost_vm::host::OsHost;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT};
+
+use super::arguments::{Limits, SourceArgs, size};
+use super::output;
+use super::profile::MeasureArgs;
+use super::progress::Progress;
+use super::status::{Problem, Result, Status};
+use super::supervise::Supervisor;
+use crate::profile::Profile;
+use crate::step::{Launch, Recorder, Recording, Stepper, plain, screen};
+
+/// Tools such as `timeout` send a signal twice, and the second must not end the stepping.
+const ECHO_OF_A_SIGNAL: Duration = Duration::from_millis(50);
+
+const EXAMPLES: &str = "\
+Examples:
+  cost step calls_slow              press h for the hottest opcode, s to step, ? for help
+  printf 'break square\\ncontinue\\nprint x\\n' | cost step calls_slow";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_arg("mode", |mode| mode.default_value("sample")))]
+pub struct Args {
+    /// A Limbo file or a bundled program, then its own arguments
+    #[arg(value_names = ["PROGRAM", "ARG"], num_args = 1.., required = true)]
+    #[arg(trailing_var_arg = true, value_hint = ValueHint::FilePath)]
+    argv: Vec<String>,
+    /// The program's standard input [default: the terminal, or nothing under a script]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    stdin: Option<PathBuf>,
+    /// Keep at most this much of what the program reads and prints
+    #[arg(long, value_name = "SIZE", value_parser = size, default_value = "256M")]
+    max_recording: u64,
+    #[command(flatten)]
+    measure: MeasureArgs,
+    #[command(flatten)]
+    source: SourceArgs,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub fn run(args: Args) -> Result {
+    let mut supervisor = Supervisor::new(&args.limits)?;
+    supervisor.progress = Progress::on_terminal(args.measure.mode);
+    let (profile, recording, status) = first_pass(&args, &supervisor)?;
+    let status = match status {
+        Status::Interrupted(SIGINT) => {
+            std::thread::sleep(ECHO_OF_A_SIGNAL);
+            supervisor.take_signal();
+            Status::Success
+        }
+        Status::Interrupted(_) => return Ok(status),
+        _ => status,
+    };
+    let mut stepper = Stepper::new(&profile, recording);
+    let is_capable = std::env::var("TERM").as_deref() != Ok("dumb");
+    if io::stdin().is_terminal() && io::stdout().is_terminal() && is_capable {
+        supervisor.catch([SIGHUP, SIGQUIT])?;
+        let viewed = screen::run(&mut stepper, &|| supervisor.has_signal());
+        return match supervisor.take_signal() {
+            Some(signal) => Ok(Status::Interrupted(signal)),
+            None => viewed.map(|()| status).map_err(Problem::from),
+        };
+    }
+    supervisor.release();
+    let lines = io::stdin().lock().split(b'\n').map_while(io::Result::ok);
+    let commands = lines.map(|line| String::from_utf8_lossy(&line).into_owned());
+    output::print(|out| plain::run(&mut stepper, commands, out, &mut output::error))?;
+    Ok(status)
+}
+
+/// The one run that has effects.
+fn first_pass(args: &Args, supervisor: &Supervisor) -> Result<(Profile, Recording, Status)> {
+    let program = args.source.compile(&args.argv[0])?;
+    let recorder = Recorder::new(args.max_recording);
+    let host = recorder.host(supervisor.attend(host(args)?, io::stdout().is_terminal()));
+    let builder = supervisor.builder().host(host).loader(recorder.loader(program.loader()));
+    let mut script = args.limits.start(builder, &program, &args.argv)?;
+    let (profile, end) = supervisor.profile(&mut script, args.measure.settings())?;
+    if end.status == Status::Failed {
+        end.show();
+    }
+    let steps = script.vm().steps();
+    // This closes the program's files, and frees its heap for the replays.
+    drop(script);
+    let launch = Launch {
+        module: program.module().clone(),
+        argv: args.argv.clone(),
+        memory_limit: args.limits.memory(),
+    };
+    Ok((profile, Recording::new(launch, recorder, steps, end.failure), end.status))
+}
+
+fn host(args: &Args) -> Result<OsHost> {
+    let host = args.source.host()?;
+    Ok(match &args.stdin {
+        Some(path) if path.is_dir() => return Err(Problem::with_file(path, "it is a folder")),
+        Some(path) => {
+            host.stdin_file(File::open(path).map_err(|cause| Problem::with_file(path, cause))?)
+        }
+        None if io::stdin().is_terminal() => host,
+        None => host.stdin_bytes([]),
+    })
+}
