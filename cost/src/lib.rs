@@ -3,6 +3,7 @@
 pub mod cli;
 mod embed;
 pub mod explain;
+pub mod diff;
 pub mod export;
 pub mod measure;
 pub mod profile;

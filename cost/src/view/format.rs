@@ -24,6 +24,19 @@ pub fn count(count: u64) -> String {
     groups.join(",")
 }
 
+/// A measurement in any unit: whole from 1,000 up, and below that to four digits at most.
+pub fn number(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        ..1e-4 | 1e15.. => format!("{value:.3e}"),
+        size @ ..999.95 => {
+            let digits = format!("{value:.*}", (3.0 - size.log10().floor()) as usize);
+            digits.trim_end_matches('0').trim_end_matches('.').into()
+        }
+        size => format!("{}{}", if value < 0.0 { "-" } else { "" }, count(size.round() as u64)),
+    }
+}
+
 /// Such as `1 call` or `2,000 calls`.
 pub fn counted(number: u64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })

@@ -62,7 +62,7 @@ impl Page {
     }
 
     /// Writes a table, and gives the titles of the columns that did not fit.
-    pub fn bare_table(&mut self, table: Table) -> Vec<&'static str> {
+    pub fn bare_table(&mut self, table: Table) -> Vec<String> {
         let layout = table.lay_out(self.width);
         layout.lines.iter().for_each(|(style, line)| self.line(*style, line));
         layout.dropped

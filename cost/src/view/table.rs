@@ -22,7 +22,7 @@ enum Kind {
 }
 
 pub struct Column {
-    title: &'static str,
+    title: String,
     kind: Kind,
     /// The highest is the first to go when the table is too wide.
     spare: Option<u8>,
@@ -55,7 +55,7 @@ pub struct Table {
 
 pub struct Layout {
     pub lines: Vec<(Style, String)>,
-    pub dropped: Vec<&'static str>,
+    pub dropped: Vec<String>,
 }
 
 pub trait Cells: Iterator<Item: AsRef<str>> {}
@@ -63,26 +63,26 @@ pub trait Cells: Iterator<Item: AsRef<str>> {}
 impl<I: Iterator<Item: AsRef<str>>> Cells for I {}
 
 impl Table {
-    fn add(&mut self, title: &'static str, kind: Kind, cells: impl Cells) -> &mut Column {
+    fn add(&mut self, title: &str, kind: Kind, cells: impl Cells) -> &mut Column {
         let cells = cells.map(|cell| format::one_line(cell.as_ref())).collect();
-        self.columns.push_mut(Column { title, kind, spare: None, cells })
+        self.columns.push_mut(Column { title: format::one_line(title), kind, spare: None, cells })
     }
 
-    pub fn numbers(&mut self, title: &'static str, cells: impl Cells) -> &mut Column {
+    pub fn numbers(&mut self, title: &str, cells: impl Cells) -> &mut Column {
         self.add(title, Kind::Number, cells)
     }
 
     /// Bars, or words that must stay whole.
-    pub fn pictures(&mut self, title: &'static str, cells: impl Cells) -> &mut Column {
+    pub fn pictures(&mut self, title: &str, cells: impl Cells) -> &mut Column {
         self.add(title, Kind::Picture, cells)
     }
 
-    pub fn text(&mut self, title: &'static str, cells: impl Cells) -> &mut Column {
+    pub fn text(&mut self, title: &str, cells: impl Cells) -> &mut Column {
         self.add(title, Kind::Text, cells)
     }
 
     /// Text whose end matters most.
-    pub fn places(&mut self, title: &'static str, cells: impl Cells) -> &mut Column {
+    pub fn places(&mut self, title: &str, cells: impl Cells) -> &mut Column {
         self.add(title, Kind::Place, cells)
     }
 
@@ -93,7 +93,7 @@ impl Table {
     pub fn lay_out(self, width: usize) -> Layout {
         let measure = |column: Column| {
             let widest = column.cells.iter().map(|cell| format::width(cell)).max()?;
-            (widest > 0).then_some((widest.max(column.title.len()), column))
+            (widest > 0).then_some((widest.max(format::width(&column.title)), column))
         };
         let mut columns: Vec<_> = self.columns.into_iter().filter_map(measure).collect();
         let dropped = drop_spares(&mut columns, width);
@@ -103,7 +103,7 @@ impl Table {
         for (natural, column) in &columns {
             let width = if column.clips() { longest.min(*natural) } else { *natural };
             let cells = column.cells.iter().map(|cell| column.fit(cell, width));
-            builder.push_column(std::iter::once(column.fit(column.title, width)).chain(cells));
+            builder.push_column(std::iter::once(column.fit(&column.title, width)).chain(cells));
         }
         let mut table = builder.build();
         table.with(tabled::settings::Style::empty()).with(Padding::new(0, GAP, 0, 0));
@@ -123,7 +123,7 @@ fn table_width(columns: &[(usize, Column)], longest: usize) -> usize {
     widths.map(|width| width + GAP).sum::<usize>().saturating_sub(GAP)
 }
 
-fn drop_spares(columns: &mut Vec<(usize, Column)>, width: usize) -> Vec<&'static str> {
+fn drop_spares(columns: &mut Vec<(usize, Column)>, width: usize) -> Vec<String> {
     let mut dropped = Vec::new();
     while table_width(columns, READABLE) > width {
         let spares = columns.iter().enumerate().filter_map(|(i, (_, c))| Some((c.spare?, i)));
