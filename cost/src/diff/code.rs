@@ -157,7 +157,7 @@ impl CodeDiff {
     }
 
     /// Programs go by their times. Profiles go by their opcodes, which no noise can touch.
-    pub fn is_regression(&self) -> bool {
+    pub(super) fn is_over_limit(&self) -> bool {
         self.limit.is_some_and(|limit| match self.evidence {
             Evidence::Runs { .. } => self.run.time.is_some_and(|time| time.is_over(limit)),
             _ => {

@@ -17,7 +17,7 @@ pub use code::CodeDiff;
 pub use programs::{Runner, compare_programs};
 pub use results::ResultsDiff;
 pub use stats::{Change, Verdict};
-pub use text::{Layout, Text};
+pub use text::{Comparison, Layout};
 
 /// Where code and data happen to lie in memory can make like programs differ by less than this.
 const SMALLEST_DIFFERENCE: f64 = 0.02;

@@ -32,10 +32,11 @@ pub trait Runner {
 
 /// Compares two programs over `runs` runs each or, by default, enough for a verdict.
 pub fn compare_programs<R: Runner>(
-    runner: &mut R,
+    mut runner: R,
     runs: Option<usize>,
     limit: Option<Limit>,
 ) -> Result<CodeDiff, R::Error> {
+    let runner = &mut runner;
     // Counting comes first, so that it also warms the caches.
     let counted = [runner.profile(0, Mode::Count)?, runner.profile(1, Mode::Count)?];
     let mut records = counted.each_ref().map(Record::of);

@@ -52,8 +52,10 @@ impl ResultsDiff {
         self.tests.iter().filter_map(|test| Some((&*test.name, test.change?)))
     }
 
-    pub fn is_regression(&self) -> bool {
-        self.limit.is_some_and(|limit| self.changes().any(|(_, change)| change.is_over(limit)))
+    /// The tests that are worse by more than the limit.
+    pub(super) fn regressions(&self) -> Vec<&str> {
+        let is_over = |change: &Change| self.limit.is_some_and(|limit| change.is_over(limit));
+        self.changes().filter(|(_, change)| is_over(change)).map(|(name, _)| name).collect()
     }
 }
 

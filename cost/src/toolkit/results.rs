@@ -135,6 +135,11 @@ impl<'a> Results<'a> {
         (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
     }
 
+    /// Whether this is rather JSON, such as a saved profile.
+    pub fn is_json(&self) -> bool {
+        self.0.trim_start().starts_with('{')
+    }
+
     /// Every line that has numbers. Those with no label make one series, which comes last.
     pub fn series(&self) -> Result<Vec<Series>, ReadError> {
         let mut lines = self.lines().peekable();

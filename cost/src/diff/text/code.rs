@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{
-    Layout, Measured, Text, add_changes, interval, signed_percent, style, terms, word, write_limit,
+    Layout, Measured, Comparison, add_changes, interval, signed_percent, style, terms, word, write_limit,
 };
 use crate::diff::code::{CodeDiff, Edit, Evidence, RISK, Row};
 use crate::diff::stats::{Change, Verdict};
@@ -14,7 +14,7 @@ use crate::view::table::Table;
 
 const USUAL_ROWS: usize = 10;
 
-impl Text for CodeDiff {
+impl Comparison for CodeDiff {
     fn text(&self, layout: &Layout) -> String {
         let top = match layout.top.unwrap_or(USUAL_ROWS) {
             0 => usize::MAX,
@@ -26,6 +26,10 @@ impl Text for CodeDiff {
         writer.caveats();
         writer.answer();
         writer.page.finish()
+    }
+
+    fn is_regression(&self) -> bool {
+        self.is_over_limit()
     }
 }
 

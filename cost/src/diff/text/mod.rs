@@ -28,9 +28,11 @@ pub struct Layout {
     pub width: Option<usize>,
 }
 
-/// A comparison that can be printed.
-pub trait Text {
+/// What the user gets from a comparison of any kind.
+pub trait Comparison {
     fn text(&self, layout: &Layout) -> String;
+    /// Whether the side after is worse by more than the limit.
+    fn is_regression(&self) -> bool;
 }
 
 impl Layout {

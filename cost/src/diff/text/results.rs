@@ -1,28 +1,29 @@
 //! The before-and-after table of result lines.
 
-use super::{Layout, Measured, Text, add_changes, terms, write_limit};
+use super::{Layout, Measured, Comparison, add_changes, terms, write_limit};
 use crate::diff::results::{RISK, ResultsDiff, Test};
 use crate::diff::stats::{Verdict, median};
 use crate::view::format::{self, counted};
 use crate::view::page::{FAINT, PLAIN, Page};
 use crate::view::table::Table;
 
-impl Text for ResultsDiff {
+impl Comparison for ResultsDiff {
     fn text(&self, layout: &Layout) -> String {
         let mut page = layout.page();
         page.table(self.table(layout), 0);
         page.blank();
         self.write_notes(&mut page);
-        let over = |(_, change): &(&str, crate::diff::Change)| {
-            self.limit.is_some_and(|l| change.is_over(l))
-        };
-        let names: Vec<_> = self.changes().filter(over).map(|(name, _)| name).collect();
+        let names = self.regressions();
         let subject = match names[..] {
             [] => "the cost of a test".into(),
             _ => format!("the cost of {}", names.join(", ")),
         };
         write_limit(&mut page, self.limit, self.is_regression(), &subject);
         page.finish()
+    }
+
+    fn is_regression(&self) -> bool {
+        !self.regressions().is_empty()
     }
 }
 

@@ -1,0 +1,18 @@
+//! Result lines, plots and comparisons, from data and scripted times so that no clock matters.
+
+mod code;
+mod plots;
+mod reading;
+mod results;
+
+use cost::diff::{Comparison, Layout};
+use cost::toolkit::{Results, Series};
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Series>, String> {
+    let series = Results::decode(bytes.as_ref()).and_then(|results| results.series());
+    series.map_err(|error| error.to_string())
+}
+
+fn text(diff: &impl Comparison, names: [&str; 2]) -> String {
+    diff.text(&Layout { names: names.map(String::from), ..Layout::default() })
+}
