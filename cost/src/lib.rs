@@ -1,9 +1,9 @@
 //! A per-line, per-opcode cost profiler for Limbo.
 
 pub mod cli;
+pub mod diff;
 mod embed;
 pub mod explain;
-pub mod diff;
 pub mod export;
 pub mod measure;
 pub mod profile;

@@ -4,10 +4,12 @@
 //!
 //! - `arguments`: the options that find a program and limit it, and the VM that they describe;
 //! - `supervise`: running to an end under limits and signals;
+//! - `input`: saved profiles and result lines, from files or standard input;
 //! - `output`: standard output, colour, and files that are replaced whole or not at all;
 //! - `status`: errors and exit statuses.
 
 mod arguments;
+mod input;
 mod output;
 mod progress;
 mod status;
@@ -16,8 +18,11 @@ mod supervise;
 mod asm;
 mod check;
 mod clock;
+mod diff;
 mod explain;
+mod filter;
 mod manual;
+mod plot;
 mod profile;
 mod report;
 mod run;
@@ -72,6 +77,14 @@ enum Command {
     Step(step::Args),
     /// Say what an opcode does, or how a line's cost adds up
     Explain(explain::Args),
+    /// Did a change help? Compare two programs, profiles or files of results
+    Diff(diff::Args),
+    /// Plot a benchmark's observations
+    Plot(plot::Args),
+    /// Pick result lines by their label
+    Bgrep(filter::GrepArgs),
+    /// Keep some fields of result lines
+    Bcut(filter::CutArgs),
     /// Compare this machine's clocks
     Clock,
     /// Print completions for a shell
@@ -90,6 +103,10 @@ impl Cli {
             Some(Command::Report(args)) => report::run(args),
             Some(Command::Step(args)) => step::run(args),
             Some(Command::Explain(args)) => explain::run(args),
+            Some(Command::Diff(args)) => diff::run(args),
+            Some(Command::Plot(args)) => plot::run(args),
+            Some(Command::Bgrep(args)) => filter::bgrep(args),
+            Some(Command::Bcut(args)) => filter::bcut(args),
             Some(Command::Clock) => clock::run(),
             Some(Command::Completions { shell }) => manual::completions(shell),
             Some(Command::Man) => manual::page(),

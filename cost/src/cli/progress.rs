@@ -45,15 +45,19 @@ impl Progress {
     }
 
     pub fn show(&self, elapsed: Duration, steps: u64) {
+        let rate = steps as f64 / elapsed.as_secs_f64();
+        let helps = self.mode == Mode::Exact && rate >= SAMPLING_HELPS_FROM;
+        let hint = if helps { "; --mode sample is faster" } else { "" };
+        self.say(elapsed, &format!("{}; Ctrl-C reports now{hint}", counted(steps, "opcode")));
+    }
+
+    /// Shows the time so far, and what has been done in it.
+    pub fn say(&self, elapsed: Duration, done: &str) {
         let mut screen = self.screen();
         if elapsed < QUIET_AT_FIRST || screen.is_mid_line || screen.awaits_input {
             return;
         }
-        let seconds = elapsed.as_secs_f64();
-        let helps = self.mode == Mode::Exact && steps as f64 / seconds >= SAMPLING_HELPS_FROM;
-        let hint = if helps { "; --mode sample is faster" } else { "" };
-        let line =
-            format!("{seconds:.0} s, {}; Ctrl-C reports now{hint}", counted(steps, "opcode"));
+        let line = format!("{:.0} s, {done}", elapsed.as_secs_f64());
         let columns = output::columns(io::stderr()).unwrap_or(80);
         let _ = write!(io::stderr(), "{ERASE_LINE}{}", clip(&line, columns - 1));
         screen.shows_progress = true;

@@ -1,16 +1,15 @@
 //! `cost report`, and the options that choose a report for it or for a live run.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 
+use super::input::Input;
 use super::output::{self, Destination};
 use super::status::{Problem, Result, Status};
 use crate::profile::Profile;
 use crate::report::{Format, Report, ReportOptions, Sort, View};
-
-const MAX_PROFILE_BYTES: u64 = 1 << 30;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -121,21 +120,5 @@ pub fn run(args: Args) -> Result {
 
 /// Opens a saved profile; `-` is standard input.
 pub fn read_profile(path: &Path) -> Result<Profile> {
-    let bytes = read_start(path).map_err(|cause| Problem::with_file(path, cause))?;
-    if bytes.len() as u64 > MAX_PROFILE_BYTES {
-        return Err(Problem::with_file(path, "it is larger than the limit of 1 GiB for a profile"));
-    }
-    Profile::from_json(&bytes).map_err(|cause| Problem::with_file(path, cause))
-}
-
-/// As much of a file as shows whether it is too large.
-fn read_start(path: &Path) -> io::Result<Vec<u8>> {
-    let input: Box<dyn Read> = if path == Path::new("-") {
-        Box::new(io::stdin())
-    } else {
-        Box::new(std::fs::File::open(path)?)
-    };
-    let mut bytes = Vec::new();
-    input.take(MAX_PROFILE_BYTES + 1).read_to_end(&mut bytes)?;
-    Ok(bytes)
+    Input::read(path)?.profile()
 }

@@ -38,9 +38,9 @@ fn a_table_has_a_row_for_each_test() {
     insta::assert_snapshot!(text(&diff, ["old/x", "new/x"]));
 }
 
-/// The example of R's `wilcox.test`, whose 95% interval is -0.15 to 0.76 and whose shift is 0.305.
+/// Of the 50 differences, the exact 95% interval runs from the 9th to the 42nd.
 #[test]
-fn the_interval_agrees_with_a_textbook() {
+fn the_interval_is_of_the_ordered_differences() {
     let x = "0.80 0.83 1.89 1.04 1.45 1.38 1.91 1.64 0.73 1.46";
     let change = change("1.15 0.88 0.90 0.74 1.21", x);
     let [low, high] = change.interval.unwrap();

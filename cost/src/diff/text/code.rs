@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use super::{
-    Layout, Measured, Comparison, add_changes, interval, signed_percent, style, terms, word, write_limit,
+    Comparison, Layout, Measured, add_changes, interval, signed_percent, style, terms, word,
+    write_limit,
 };
 use crate::diff::code::{CodeDiff, Edit, Evidence, RISK, Row};
 use crate::diff::stats::{Change, Verdict};
@@ -52,7 +53,7 @@ impl<'a> Writer<'a> {
     }
 
     fn counts(&mut self) {
-        self.page.heading("Exact counts");
+        self.page.heading("Exact counts; those of functions and lines are of opcodes");
         let run = self.diff.run.sides.each_ref();
         let mut table = self.count_table(&[run.map(|s| s.steps), run.map(|s| s.allocations)]);
         table.pictures("whole run", ["opcodes", "allocations"].into_iter());
@@ -157,7 +158,7 @@ impl<'a> Writer<'a> {
         let diff = self.diff;
         let method = match diff.evidence {
             Evidence::Runs { sampled, .. } => format!(
-                "{}. Functions and lines show their own opcodes, and their own time in {} a side.",
+                "{}. Functions and lines show their own costs, timed in {} a side.",
                 terms(RISK, diff.limit),
                 counted(sampled as u64, "sampled run"),
             ),
@@ -207,6 +208,11 @@ impl<'a> Writer<'a> {
     fn answer(&mut self) {
         let diff = self.diff;
         let subject = match (diff.evidence, diff.run.time) {
+            (Evidence::Runs { .. }, Some(Change { interval: None, .. })) => {
+                let [before, after] = &self.titles;
+                let sentence = format!("No verdict on {after} against {before}: too few runs.");
+                return self.page.prose(BOLD, &sentence);
+            }
             (Evidence::Runs { .. }, Some(change)) => {
                 self.answer_by_time(change);
                 "the run's time"
@@ -222,10 +228,7 @@ impl<'a> Writer<'a> {
     fn answer_by_time(&mut self, change: Change) {
         let [before, after] = &self.titles;
         let shift = signed_percent(change.relative(change.shift));
-        let Some(interval) = interval(&change, &time) else {
-            let sentence = format!("No verdict on {after} against {before}: too few runs.");
-            return self.page.prose(BOLD, &sentence);
-        };
+        let interval = interval(&change, &time).unwrap_or_default();
         let sentence = match change.verdict {
             Verdict::Unclear => {
                 format!("There is no clear difference between {before} and {after}")

@@ -126,7 +126,7 @@ fn write_limit(page: &mut Page, limit: Option<Limit>, is_over: bool, subject: &s
             page.prose(HOT, &format!("Regression: {subject} rose past the limit of {limit}."));
         }
         Some(limit) => {
-            page.prose(PLAIN, &format!("Passed: {subject} was not shown to rise by over {limit}."));
+            page.prose(PLAIN, &format!("No sign that {subject} rose by over {limit}."));
         }
         None => {}
     }

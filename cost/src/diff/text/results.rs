@@ -1,6 +1,6 @@
 //! The before-and-after table of result lines.
 
-use super::{Layout, Measured, Comparison, add_changes, terms, write_limit};
+use super::{Comparison, Layout, Measured, add_changes, terms, write_limit};
 use crate::diff::results::{RISK, ResultsDiff, Test};
 use crate::diff::stats::{Verdict, median};
 use crate::view::format::{self, counted};
