@@ -194,7 +194,8 @@ fn pair_files(records: &[Record; 2]) -> Vec<Option<usize>> {
     let [old, new] = records.each_ref().map(|record| record.files.keys().map(Path::new));
     let (old, mut new): (Vec<_>, Vec<_>) = (old.collect(), new.map(Some).collect());
     let mut pairs = vec![None; old.len()];
-    let rules: [&dyn Fn(usize, usize, &Path) -> bool; 3] = [
+    type Rule<'a> = &'a dyn Fn(usize, usize, &Path) -> bool;
+    let rules: [Rule; 3] = [
         &|from, to, _| from == 0 && to == 0,
         &|from, _, path| old[from] == path,
         &|from, _, path| old[from].file_name() == path.file_name(),

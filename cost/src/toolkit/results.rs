@@ -119,7 +119,8 @@ pub struct Results<'a>(Cow<'a, str>);
 impl<'a> Results<'a> {
     pub fn decode(bytes: &'a [u8]) -> Result<Self, ReadError> {
         let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let bad_line = || text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER));
+        let bad_line =
+            || split_lines(&text).position(|line| line.contains(char::REPLACEMENT_CHARACTER));
         match malformed.then(bad_line).flatten() {
             Some(at) => {
                 Err(ReadError { line: at + 1, problem: Problem::Encoding(encoding.name()) })
@@ -128,11 +129,11 @@ impl<'a> Results<'a> {
         }
     }
 
-    /// The lines that are neither blank nor `#` comments, trimmed, with their numbers.
+    /// The lines that are neither blank nor `# comments`, trimmed, with their numbers.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
         // Files that were joined with `cat` keep their byte-order marks.
-        let lines = self.0.lines().map(|line| line.trim_start_matches('\u{feff}').trim());
-        (1..).zip(lines).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
+        let lines = split_lines(&self.0).map(|line| line.trim_start_matches('\u{feff}').trim());
+        (1..).zip(lines).filter(|(_, line)| !matches!(split_label(line).0, "" | "#"))
     }
 
     /// Whether this is rather JSON, such as a saved profile.
@@ -147,9 +148,11 @@ impl<'a> Results<'a> {
         if let Some((_, heading)) = lines.next_if(|(_, text)| is_heading(text)) {
             column.label.y.name = heading.into();
         }
+        // Among plain numbers, a word is a mistake rather than the name of a test.
+        let has_column = self.lines().any(|(_, text)| split_label(text).0.parse::<f64>().is_ok());
         let (mut all, mut rows) = (Vec::new(), 0);
         for (line, text) in lines {
-            let read = match labelled(text) {
+            let read = match labelled(text, !has_column) {
                 Some((label, numbers)) => read_series(label, numbers).map(|one| all.push(one)),
                 None => {
                     rows += 1;
@@ -162,6 +165,10 @@ impl<'a> Results<'a> {
         all.retain(|series| !series.values.is_empty());
         Ok(all)
     }
+}
+
+fn split_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
 }
 
 /// A line's first word, and the rest.
@@ -179,9 +186,10 @@ fn is_heading(line: &str) -> bool {
     is_name(first) && !first.contains(':') && !rest.contains(|c: char| c.is_ascii_digit())
 }
 
-fn labelled(line: &str) -> Option<(&str, &str)> {
+fn labelled(line: &str, may_be_bare: bool) -> Option<(&str, &str)> {
     let (first, rest) = split_label(line);
-    let is_label = first.matches(':').count() > 2 || (is_name(first) && !rest.is_empty());
+    let is_label =
+        first.matches(':').count() > 2 || (may_be_bare && is_name(first) && !rest.is_empty());
     is_label.then_some((first, rest))
 }
 

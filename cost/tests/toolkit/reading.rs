@@ -24,6 +24,7 @@ fn files_read_alike_however_they_were_saved() {
     let texts = [
         clean.replace('\n', " \r\n\r\n"),
         clean.replace(' ', "\t"),
+        clean.replace('\n', "\r"),
         format!("\u{feff}# Tuesday\n{}", clean.trim_end().replace('\n', "\n\u{feff}")),
     ];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
@@ -45,6 +46,8 @@ fn a_mistake_is_named_with_its_line() {
         (&b"1\n\n2\nabc\n"[..], "4: `abc` is not a number"),
         (b"A:1l:x::y:us 1\nA:1l:x::y:us 1 2x 3", "2: `2x` is not a number"),
         (b"NaN\n1", "1: `NaN` is not a number"),
+        (b"1\n#DIV/0!", "2: `#DIV/0!` is not a number"),
+        (b"about 3\n1", "1: `about` is not a number"),
         (b"1\ninf", "2: `inf` is not a number"),
         (b"1\n1e999", "2: `1e999` is too large"),
         (b"1,5\n", "1: `1,5` is not a number: put spaces"),

@@ -55,6 +55,10 @@ impl Axis {
         (0..=self.steps).map(|index| (self.tick(index), self.label(self.tick(index))))
     }
 
+    pub fn widest_label(&self) -> usize {
+        self.ticks().map(|(_, label)| label.len()).max().unwrap_or(0)
+    }
+
     /// A value with as many digits as tell one tick from the next.
     pub fn label(&self, value: f64) -> String {
         let last_digit = (self.step.log10() + FINEST).floor();

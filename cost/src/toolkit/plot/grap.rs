@@ -5,7 +5,8 @@ use super::figure::{Detail, Drawing, Figure, Marks};
 const DETAIL: Detail = Detail { columns: 2000, rows: 500, x_ticks: 6, y_ticks: 6, bins: 60 };
 
 pub fn grap(figures: &[Figure]) -> String {
-    figures.iter().flat_map(graph).map(|line| line + "\n").collect()
+    let graphs = figures.iter().map(|figure| graph(figure).join("\n") + "\n");
+    graphs.collect::<Vec<_>>().join(".sp 3\n")
 }
 
 fn graph(figure: &Figure) -> Vec<String> {
@@ -18,7 +19,7 @@ fn graph(figure: &Figure) -> Vec<String> {
         format!("label top {}", quoted(&figure.title)),
         format!("label left {} left 0.3", quoted(&figure.y_title)),
         format!(
-            "label bot {} down 0.1",
+            "label bot {} down 0.2",
             notes.map(|note| quoted(note)).collect::<Vec<_>>().join(" ")
         ),
         format!("coord x {left}, {right} y {bottom}, {top}"),

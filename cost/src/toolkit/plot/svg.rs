@@ -6,6 +6,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::axis::Axis;
 use super::figure::{Detail, Drawing, Figure, Marks, Point};
 
 const WIDTH: i32 = 760;
@@ -37,13 +38,16 @@ fn draw_page(page: DrawingArea<SVGBackend, Shift>, figures: &[Figure]) -> Drawn 
     page.fill(&WHITE)?;
     for (area, figure) in page.split_evenly((figures.len(), 1)).into_iter().zip(figures) {
         let drawing = figure.draw(&DETAIL);
-        let digits = drawing.y.ticks().map(|(_, label)| label.len()).max().unwrap_or(0);
-        let panel = Panel { area, drawing, left: MARGIN + 32 + DIGIT_WIDTH * digits as i32 };
+        let panel = Panel { area, left: MARGIN + 32 + label_width(&drawing.y), drawing };
         panel.titles(figure)?;
         panel.axes()?;
         panel.marks()?;
     }
     page.present()
+}
+
+fn label_width(axis: &Axis) -> i32 {
+    DIGIT_WIDTH * axis.widest_label() as i32
 }
 
 struct Panel<'a> {
@@ -86,7 +90,10 @@ impl Panel<'_> {
             self.area.draw(&PathElement::new([(self.left, y), (RIGHT, y)], RULE))?;
             self.text(&label, font(15, &FAINT, HPos::Right), (self.left - 8, y))?;
         }
-        for (value, label) in self.drawing.x.ticks() {
+        let across = &self.drawing.x;
+        let room = (RIGHT - self.left) as usize / across.steps;
+        let stride = (label_width(across) as usize + 4).div_ceil(room.max(1));
+        for (value, label) in across.ticks().step_by(stride) {
             let (x, _) = self.pixel((value, 0.0));
             self.area.draw(&PathElement::new([(x, BOTTOM), (x, BOTTOM + 5)], FAINT))?;
             self.text(&label, font(15, &FAINT, HPos::Center), (x, BOTTOM + 15))?;

@@ -57,7 +57,7 @@ impl Screen {
         strokes: impl Iterator<Item = (&'p Point, &'p Point)>,
     ) -> Vec<String> {
         let labels: Vec<_> = y.ticks().map(|(_, label)| label).collect();
-        let margin = labels.iter().map(String::len).max().unwrap_or(0) + 1;
+        let margin = y.widest_label() + 1;
         // Whole numbers of cells between ticks put each label level with its value.
         let rows_per_tick = (ROWS / y.steps).max(1);
         let overhang = x.label(x.range().1).len() / 2;
