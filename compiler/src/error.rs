@@ -89,11 +89,7 @@ impl Errors {
         self.0.is_empty()
     }
 
-    /// Fails with the errors, if there are any.
-    pub fn into_result(mut self, sources: &Sources) -> Result<(), Diagnostics> {
-        if self.is_empty() {
-            return Ok(());
-        }
+    pub fn into_diagnostics(mut self, sources: &Sources) -> Diagnostics {
         let more = self
             .are_full()
             .then(|| Diagnostic::unplaced(format!("stopped after {} errors", limits::ERRORS)));
@@ -102,9 +98,9 @@ impl Errors {
             let span = error.labels[0].0;
             (sources.include_chain(span).last().unwrap_or(span).start, span.start)
         });
-        Err(Diagnostics(
+        Diagnostics(
             self.0.into_iter().map(|error| error.into_diagnostic(sources)).chain(more).collect(),
-        ))
+        )
     }
 }
 

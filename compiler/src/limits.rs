@@ -12,6 +12,8 @@ pub const NESTING: u32 = 5000;
 pub const TYPE_NESTING: u32 = 100;
 /// Parts of one type when it is written out, with an adt as one part.
 pub const TYPE_PARTS: u32 = 5000;
+/// Type variables of one adt or function.
+pub const TYPE_VARIABLES: usize = 64;
 /// Bytes of string constants made by folding.
 pub const FOLDED_BYTES: usize = 64 << 20;
 /// Parts of one constant or initial value, and eight-byte slots of a module's data.

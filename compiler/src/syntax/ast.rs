@@ -46,6 +46,8 @@ pub enum TypeKind<'a> {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Signature<'a> {
+    /// From its opening parenthesis to the end of its result.
+    pub span: Span,
     pub generics: &'a [Name],
     pub parameters: &'a [Parameter<'a>],
     pub variadic: bool,

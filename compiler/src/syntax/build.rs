@@ -187,6 +187,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn signature(
         &mut self,
+        span: Span,
         formals: &[Formal<'a>],
         result: Option<&'a Type<'a>>,
     ) -> &'a Signature<'a> {
@@ -208,6 +209,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         parameters.reverse();
         let parameters = self.slice(&parameters);
         self.node(Signature {
+            span,
             generics: &[],
             parameters,
             variadic,

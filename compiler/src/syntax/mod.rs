@@ -48,7 +48,9 @@ pub fn parse<'a>(
     };
     let main = reader.read(main, None)?;
     let Reader { included, symbols, sources, errors, .. } = reader;
-    errors.into_result(&sources)?;
+    if !errors.is_empty() {
+        return Err(errors.into_diagnostics(&sources));
+    }
     Ok(Program { main, included, symbols, sources })
 }
 

@@ -14,6 +14,8 @@ impl Symbol {
     pub const IOTA: Symbol = Symbol(1);
     /// The one field of the adt behind which an open file hides.
     pub const FD: Symbol = Symbol(2);
+    /// Stands for a function that is called through an expression with no name.
+    pub const FN: Symbol = Symbol(3);
 }
 
 pub struct Symbols<'a> {
@@ -23,7 +25,7 @@ pub struct Symbols<'a> {
 
 impl<'a> Symbols<'a> {
     pub fn new() -> Self {
-        let texts = vec!["nil", "iota", "fd"];
+        let texts = vec!["nil", "iota", "fd", "fn"];
         let mut by_text = FxHashMap::with_capacity_and_hasher(800, Default::default());
         by_text.extend(texts.iter().copied().zip((0..).map(Symbol)));
         Symbols { texts, by_text }

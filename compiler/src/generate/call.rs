@@ -1,0 +1,121 @@
+//! Calls, spawns and function references.
+
+use super::value::Target;
+use super::{Generator, Typed};
+use crate::error::Error;
+use crate::tree::{Call, Callee};
+use crate::types::{Ty, Type};
+use cost_vm::code::{self, MAX_SLOTS, Op, Operand, TypeId};
+
+impl<'a> Generator<'a> {
+    pub fn call_for_value(
+        &mut self,
+        value: Typed<'a>,
+        call: &Call<'a>,
+        target: Target<'a>,
+    ) -> Operand {
+        if !self.is_frame_target(target) {
+            return self.by_way_of_temporary(value, target);
+        }
+        let mark = self.mark();
+        let (through, entry) = self.open_frame(call, value.ty);
+        let output = self.direct_target(target, value.ty).unwrap_or(Operand::None);
+        self.emit(Op::Lea, output, Operand::None, Operand::None);
+        self.emit(
+            if through == Operand::None { Op::Call } else { Op::Mcall },
+            through,
+            entry,
+            Operand::None,
+        );
+        self.conclude(output, value.ty, target, mark)
+    }
+
+    /// Calls a function that has no result, with the first opcode if it is this module's own.
+    pub fn call(&mut self, call: &Call<'a>, [own, other]: [Op; 2]) {
+        let mark = self.mark();
+        let (through, entry) = self.open_frame(call, Ty::VOID);
+        self.emit(
+            if through == Operand::None { own } else { other },
+            through,
+            entry,
+            Operand::None,
+        );
+        self.release(mark);
+    }
+
+    /// Opens a frame and fills it. Gives the first two operands of the instruction that will use it.
+    fn open_frame(&mut self, call: &Call<'a>, result: Ty) -> (Operand, Operand) {
+        let through = call.callee.through().map_or(Operand::None, |pointer| self.lasting(pointer));
+        let entry = self.entry(&call.callee, |generator| {
+            let arguments =
+                call.arguments.iter().map(|argument| generator.type_id(argument.ty)).collect();
+            (arguments, generator.result_id(result))
+        });
+        self.emit(
+            if through == Operand::None { Op::Frame } else { Op::Mframe },
+            through,
+            entry,
+            Operand::None,
+        );
+        let depth = self.function.open_frames;
+        self.function.open_frames += 1;
+        // As in Inferno, arguments with calls in them go first, and the others see their effects.
+        let is_early = |place: usize, argument: Typed| {
+            argument.calls()
+                || (place == 0 && call.has_receiver && super::operand::is_variable(argument))
+        };
+        for early in [true, false] {
+            let mut slot = 0;
+            for (place, &argument) in call.arguments.iter().enumerate() {
+                if is_early(place, argument) == early {
+                    self.compute(
+                        argument,
+                        Target::Own(Operand::Argument { depth, slot: slot as u16 }),
+                    );
+                }
+                slot += self.types.size(argument.ty);
+            }
+            if slot as usize > MAX_SLOTS {
+                self.errors.report(Error::new(
+                    self.function.span,
+                    format!("a call passes more than {MAX_SLOTS} values"),
+                ));
+            }
+        }
+        self.function.open_frames -= 1;
+        (through, entry)
+    }
+
+    /// The entry of the module's functions or calls that stands for a callee.
+    fn entry(
+        &mut self,
+        callee: &Callee<'a>,
+        types: impl FnOnce(&mut Self) -> (Vec<TypeId>, Option<TypeId>),
+    ) -> Operand {
+        let (member, name) = match *callee {
+            Callee::Own(function) => return Operand::Table(function),
+            Callee::Reference(_, name) => (None, self.name(name)),
+            Callee::Member(_, module, member) => {
+                let (place, name) = self.use_member(module, member);
+                (Some(place), name)
+            }
+        };
+        let (arguments, result) = types(self);
+        self.code.calls.push(code::Call { member, name, arguments, result });
+        Operand::Table(self.code.calls.len() as u32 - 1)
+    }
+
+    /// The inputs of `movpc`.
+    pub fn function_reference(&mut self, callee: &Callee<'a>) -> (Operand, Operand) {
+        let entry = self.entry(callee, |generator| match *callee {
+            Callee::Member(_, module, member)
+                if let Type::Function(signature) =
+                    generator.types[generator.types[module].functions[member as usize].ty] =>
+            {
+                (generator.parameter_ids(signature), generator.result_id(signature.result))
+            }
+            _ => Default::default(),
+        });
+        (callee.through().map_or(Operand::None, |handle| self.operand(handle)), entry)
+    }
+}
