@@ -22,7 +22,7 @@ USAGE: con "chantest [-s] [-o] [-O slots] [-M senders] [-R receivers] [-N messag
 	"  -O      slots in the channel's buffer (0)\n" +
 	"  -M, -T  sending threads (1)\n" +
 	"  -R      receiving threads (1)\n" +
-	"  -N      messages in a run, from all senders together (1000000)\n" +
+	"  -N      messages in a run, from all senders together (100000)\n" +
 	"  -r      runs (10)";
 
 STOP: con -1;	# messages are numbered from 0
@@ -31,7 +31,7 @@ sflag, oflag: int;
 slots := 0;
 senders := 1;
 receivers := 1;
-messages := 1000000;
+messages := 100000;
 runs := 10;
 
 init(nil: ref Draw->Context, argv: list of string)

@@ -56,16 +56,16 @@ init(nil: ref Draw->Context, argv: list of string)
 run(test: string)
 {
 	case test {
-	"LOOP" =>	latency(test, loop, 200000, 0);
-	"CALL" =>	latency(test, call, 200000, 0);
-	"MCALL" =>	latency(test, modulecall, 200000, 0);
-	"BUILTIN" =>	latency(test, builtincall, 100000, 0);
+	"LOOP" =>	latency(test, loop, 40000, 0);
+	"CALL" =>	latency(test, call, 40000, 0);
+	"MCALL" =>	latency(test, modulecall, 40000, 0);
+	"BUILTIN" =>	latency(test, builtincall, 20000, 0);
 	"OPEN" =>	latency(test, openclose, 500, 0);
 	"STAT" =>	latency(test, stat, 500, 0);
-	"SPAWN" =>	latency(test, spawning, 10000, 0);
+	"SPAWN" =>	latency(test, spawning, 4000, 0);
 	"SWITCH" =>
 		for(threads := list of {2, 8, 16}; threads != nil; threads = tl threads)
-			latency("SWITCH/T=" + string hd threads, switching, 64000, hd threads);
+			latency("SWITCH/T=" + string hd threads, switching, 16000, hd threads);
 	"PIPELAT" =>	latency("PIPELAT/B=1", pipelatency, 1000, 1);
 	"PIPEBW" =>	bandwidth("PIPEBW/B=" + string (8*K), pipebandwidth, 500, 8*K);
 	"COPY" =>
@@ -73,7 +73,7 @@ run(test: string)
 			bandwidth("COPY/B=" + string bytes, copy, 16*K*K / bytes, bytes);
 	"MEMLAT" =>
 		for(bytes := 4*K; bytes <= 64*K*K; bytes *= 4)
-			latency("MEMLAT/B=" + string bytes, chase, 50000, bytes);
+			latency("MEMLAT/B=" + string bytes, chase, 20000, bytes);
 		maze = nil;
 	}
 }

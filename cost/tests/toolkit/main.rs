@@ -1,6 +1,7 @@
-//! Result lines, plots and comparisons, from data and scripted times so that no clock matters.
+//! Result lines, plots and comparisons. Verdicts are tested on scripted times.
 
 mod code;
+mod commands;
 mod plots;
 mod reading;
 mod results;
