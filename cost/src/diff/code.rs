@@ -62,6 +62,11 @@ impl Row {
             || self.sides[0].count != self.sides[1].count
     }
 
+    /// Whether either its counts or its times say that it moved.
+    pub fn is_suspect(&self) -> bool {
+        self.has_changed() || self.time.is_some_and(|time| time.verdict != Verdict::Unclear)
+    }
+
     fn times(&self) -> [&[f64]; 2] {
         self.sides.each_ref().map(|side| &*side.times)
     }
@@ -182,11 +187,10 @@ impl CodeDiff {
     }
 }
 
-/// How far a line moved the run's way, if either its times or its counts say that it moved.
+/// How far a line moved the run's way.
 fn push_on_time(row: &Row, run: Change) -> f64 {
     let Some(time) = row.time.filter(|_| run.verdict.is_clear()) else { return 0.0 };
-    let is_suspect = row.has_changed() || time.verdict != Verdict::Unclear;
-    if is_suspect { time.shift * run.shift.signum() } else { 0.0 }
+    if row.is_suspect() { time.shift * run.shift.signum() } else { 0.0 }
 }
 
 /// For each file before, the file after: by path, else by name, and the programs' own regardless.

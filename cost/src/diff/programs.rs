@@ -15,7 +15,7 @@ const LOOKS: [(u64, usize); 4] = [(1, 50), (3, 100), (8, 200), (20, 400)];
 const FEWEST_ROUNDS: usize = 8;
 /// An interval that reaches no further than this from its middle needs no more runs.
 const PRECISE: f64 = 0.02;
-/// Profiles get as long as the plain runs took, within these bounds.
+/// Profiles get as long as the plain runs took, within these bounds, if there is a change to find.
 const PROFILE_SECONDS: [u64; 2] = [1, 6];
 const MOST_PROFILE_ROUNDS: usize = 60;
 
@@ -44,6 +44,8 @@ pub fn compare_programs<R: Runner>(
     let start = runner.elapsed();
     let (time, plain) = time_runs(runner, runs, limit)?;
     let [shortest, longest] = PROFILE_SECONDS.map(Duration::from_secs);
+    let is_alike = !time.verdict.is_clear() && records[0].run.steps == records[1].run.steps;
+    let longest = if is_alike { shortest } else { longest };
     let deadline = runner.elapsed() + (runner.elapsed() - start).clamp(shortest, longest);
     let until = runs.map_or(Until::either(deadline, MOST_PROFILE_ROUNDS), Until::exactly);
     let mut rounds = Rounds::default();

@@ -12,6 +12,8 @@ use super::Limit;
 const MOST_VALUES: usize = 1000;
 /// A crossover sets half of the rounds against the other half, so it needs more to find anything.
 const FEWEST_CROSSOVER_ROUNDS: usize = 24;
+/// Keeps a change of exactly 5% from passing for a hair more or less.
+const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -67,7 +69,7 @@ impl Standard {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Change {
     pub medians: [f64; 2],
-    /// The median of all the differences, after less before (Hodges-Lehmann).
+    /// The typical amount added, from every pairing of a value before with one after (Hodges-Lehmann).
     pub shift: f64,
     /// The shifts that the test cannot rule out, unless there are too few values.
     pub interval: Option<[f64; 2]>,
@@ -77,7 +79,8 @@ pub struct Change {
 impl Change {
     /// Compares independent values. Each side must have at least one.
     pub(super) fn between(values: [&[f64]; 2], standard: Standard) -> Change {
-        Change::judge(values.map(median), values, standard)
+        let scale = Scale::of(values);
+        Change::judge(values.map(median), values.map(|side| scale.apply(side)), scale, standard)
     }
 
     /// Compares times from rounds of one run a side; `leaders` holds the side that began each.
@@ -89,26 +92,30 @@ impl Change {
         if leaders.len() < FEWEST_CROSSOVER_ROUNDS {
             return Change::between(times, standard);
         }
-        let [after_led, before_led] = [1, 0].map(|leader| {
+        let (medians, scale) = (times.map(median), Scale::of(times));
+        let times = times.map(|side| scale.apply(side));
+        let by_leader = [1, 0].map(|leader| {
             let rounds = (0..leaders.len()).filter(|&round| leaders[round] == leader);
             rounds.map(|r| (times[1 - leader][r] - times[leader][r]) / 2.0).collect::<Vec<_>>()
         });
-        Change::judge(times.map(median), [&after_led, &before_led], standard)
+        Change::judge(medians, by_leader, scale, standard)
     }
 
-    fn judge(medians: [f64; 2], groups: [&[f64]; 2], standard: Standard) -> Change {
+    fn judge(medians: [f64; 2], groups: [Vec<f64>; 2], scale: Scale, standard: Standard) -> Change {
         let [x, y] = groups.map(thin);
         let differences = x.iter().flat_map(|x| y.iter().map(move |y| y - x));
         let mut differences: Vec<f64> = differences.collect();
         let last = differences.len() - 1;
         let mut nth = |n| *differences.select_nth_unstable_by(n, f64::total_cmp).1;
-        let shift = nth(last / 2).midpoint(nth(last.div_ceil(2)));
-        let interval = standard.tail(x.len(), y.len()).map(|tail| [nth(tail), nth(last - tail)]);
+        let amount = |difference| scale.amount(difference, medians[0]);
+        let shift = amount(nth(last / 2).midpoint(nth(last.div_ceil(2))));
+        let interval =
+            standard.tail(x.len(), y.len()).map(|tail| [nth(tail), nth(last - tail)].map(amount));
 
         let least = standard.floor.max(standard.smallest * medians[0].abs());
         let verdict = match interval {
             None => Verdict::TooFew(standard.runs_needed()),
-            _ if shift == 0.0 || shift.abs() < least => Verdict::Unclear,
+            _ if shift == 0.0 || shift.abs() < least * (1.0 - ROUNDING) => Verdict::Unclear,
             _ if p_value(&x, &y) > standard.risk => Verdict::Unclear,
             _ if (shift > 0.0) == standard.higher_is_faster => Verdict::Faster,
             _ => Verdict::Slower,
@@ -122,7 +129,37 @@ impl Change {
     }
 
     pub fn is_over(&self, limit: Limit) -> bool {
-        self.verdict == Verdict::Slower && self.relative(self.shift).abs() > limit.fraction()
+        self.verdict == Verdict::Slower
+            && self.relative(self.shift).abs() > limit.fraction() + ROUNDING
+    }
+}
+
+/// Load multiplies times, so values are compared by their ratios wherever they have them.
+#[derive(Clone, Copy)]
+enum Scale {
+    Logarithmic,
+    Linear,
+}
+
+impl Scale {
+    fn of(values: [&[f64]; 2]) -> Scale {
+        let is_positive = values.into_iter().flatten().all(|&value| value > 0.0);
+        if is_positive { Scale::Logarithmic } else { Scale::Linear }
+    }
+
+    fn apply(self, values: &[f64]) -> Vec<f64> {
+        match self {
+            Scale::Logarithmic => values.iter().map(|value| value.ln()).collect(),
+            Scale::Linear => values.to_vec(),
+        }
+    }
+
+    /// What a difference on this scale adds to the value `before`.
+    fn amount(self, difference: f64, before: f64) -> f64 {
+        match self {
+            Scale::Logarithmic => before * difference.exp_m1(),
+            Scale::Linear => difference,
+        }
     }
 }
 
@@ -131,8 +168,7 @@ pub(super) fn median(values: &[f64]) -> f64 {
 }
 
 /// The values in order or, if there are too many, evenly spaced ones from among them.
-fn thin(values: &[f64]) -> Vec<f64> {
-    let mut sorted = values.to_vec();
+fn thin(mut sorted: Vec<f64>) -> Vec<f64> {
     sorted.sort_unstable_by(f64::total_cmp);
     let kept = sorted.len().min(MOST_VALUES);
     (0..kept).map(|part| sorted[(2 * part + 1) * sorted.len() / (2 * kept)]).collect()

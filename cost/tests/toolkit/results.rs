@@ -41,11 +41,18 @@ fn a_table_has_a_row_for_each_test() {
 /// Of the 50 differences, the exact 95% interval runs from the 9th to the 42nd.
 #[test]
 fn the_interval_is_of_the_ordered_differences() {
-    let x = "0.80 0.83 1.89 1.04 1.45 1.38 1.91 1.64 0.73 1.46";
-    let change = change("1.15 0.88 0.90 0.74 1.21", x);
+    let x = "-0.20 -0.17 0.89 0.04 0.45 0.38 0.91 0.64 -0.27 0.46";
+    let change = change("0.15 -0.12 -0.10 -0.26 0.21", x);
     let [low, high] = change.interval.unwrap();
     assert!((change.shift - 0.305).abs() + (low + 0.15).abs() + (high - 0.76).abs() < 1e-9);
     assert_eq!(change.verdict, Verdict::Unclear);
+}
+
+#[test]
+fn positive_values_go_by_their_ratios() {
+    let change = change("900 1000 1100 1200 2000", "9 10 11 12 20");
+    assert!((change.relative(change.shift) + 0.99).abs() < 1e-9);
+    assert!(change.interval.unwrap().iter().all(|&end| change.relative(end) > -1.0));
 }
 
 #[test]

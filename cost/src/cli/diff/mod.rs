@@ -37,7 +37,7 @@ pub struct Args {
     /// Exit with status 1 if AFTER is worse by more than this, such as 5%
     #[arg(long, value_name = "PERCENT")]
     fail_over: Option<Limit>,
-    /// Show this many functions and lines; 0 shows all [default: 10]
+    /// Show this many functions and lines; 0 shows all
     #[arg(long, value_name = "N")]
     top: Option<usize>,
     #[command(flatten)]

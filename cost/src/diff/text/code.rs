@@ -14,13 +14,12 @@ use crate::view::page::{BOLD, FAINT, PLAIN, Page, WARM};
 use crate::view::table::Table;
 
 const USUAL_ROWS: usize = 10;
+/// Rows in which nothing moved fill a table up to this many.
+const QUIET_ROWS: usize = 4;
 
 impl Comparison for CodeDiff {
     fn text(&self, layout: &Layout) -> String {
-        let top = match layout.top.unwrap_or(USUAL_ROWS) {
-            0 => usize::MAX,
-            top => top,
-        };
+        let top = layout.top.map(|top| if top == 0 { usize::MAX } else { top });
         let mut writer = Writer { diff: self, page: layout.page(), titles: layout.titles(), top };
         writer.counts();
         writer.times();
@@ -44,7 +43,7 @@ struct Writer<'a> {
     diff: &'a CodeDiff,
     page: Page,
     titles: [String; 2],
-    top: usize,
+    top: Option<usize>,
 }
 
 impl<'a> Writer<'a> {
@@ -103,10 +102,14 @@ impl<'a> Writer<'a> {
         table.pictures("", ["whole run"].into_iter());
         self.write(table, 0);
 
-        let size = |row: &Row| row.time.map_or(0.0, |time| time.shift.abs());
+        let size = |row: &Row| {
+            row.time.map_or(0.0, |t| if row.is_suspect() { t.shift.abs() } else { t.medians[1] })
+        };
         for (level, rows) in self.levels() {
             let mut rows: Vec<_> = rows.iter().filter(|row| row.time.is_some()).collect();
-            rows.sort_by(|a, b| size(b).total_cmp(&size(a)));
+            rows.sort_by(|a, b| {
+                b.is_suspect().cmp(&a.is_suspect()).then(size(b).total_cmp(&size(a)))
+            });
             self.write_rows(level, rows, Writer::time_table);
         }
     }
@@ -132,7 +135,9 @@ impl<'a> Writer<'a> {
         rows: Vec<&Row>,
         figures: impl Fn(&Self, &[&Row]) -> Table,
     ) {
-        let (shown, hidden) = rows.split_at(self.top.min(rows.len()));
+        let usual =
+            rows.iter().filter(|row| row.is_suspect()).count().clamp(QUIET_ROWS, USUAL_ROWS);
+        let (shown, hidden) = rows.split_at(self.top.unwrap_or(usual).min(rows.len()));
         if shown.is_empty() {
             return;
         }
