@@ -3,6 +3,7 @@
 mod bench;
 mod call;
 mod dir;
+mod ipints;
 mod math;
 mod matrix;
 mod sys;
@@ -18,6 +19,7 @@ pub fn module(path: &str) -> Option<NativeModule> {
         "$Sys" => Some(sys::module()),
         "$Math" => Some(math::module()),
         "$Bench" => Some(bench::module()),
+        "$IPints" => Some(ipints::module()),
         _ => None,
     }
 }

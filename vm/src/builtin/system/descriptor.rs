@@ -2,6 +2,7 @@
 
 use super::file::OpenFile;
 use super::pool::{Id, Pool};
+use super::resource::Held;
 use super::{Failure, Outcome, System, error};
 use crate::host::Handle;
 
@@ -38,14 +39,6 @@ impl Table {
 }
 
 impl System {
-    /// Closes the number of an `FD` whose last reference has gone.
-    pub fn release(&mut self, resource: u32) {
-        if let Some((table, number)) = self.resources.try_remove(resource as usize) {
-            self.close_number(table, number);
-            self.release_table(table);
-        }
-    }
-
     /// A new number for the file at `number`.
     pub(in crate::builtin) fn fildes(&mut self, thread: u32, number: i32) -> Outcome<Descriptor> {
         let copy = self.dup(thread, number, -1)?;
@@ -88,7 +81,10 @@ impl System {
 
     fn hold(&mut self, thread: u32, number: i32) -> Descriptor {
         let table = self.tables.share(self.process(thread).shares.table);
-        Descriptor { number, resource: self.resources.insert((table, number)) as u32 }
+        Descriptor {
+            number,
+            resource: self.resources.insert(Held::Descriptor(table, number)) as u32,
+        }
     }
 
     pub(super) fn close_number(&mut self, table: Id<Table>, number: i32) {

@@ -12,6 +12,7 @@ mod path;
 mod pipe;
 mod pool;
 mod process;
+mod resource;
 #[cfg(test)]
 mod tests;
 mod waiters;
@@ -30,8 +31,9 @@ pub(super) use device::Order;
 use environment::Environment;
 use file::OpenFile;
 use pipe::Pipes;
-use pool::{Id, Pool};
+use pool::Pool;
 use process::{Process, Shares};
+use resource::Held;
 use waiters::{Event, Waiters};
 
 /// Time slices between looks at the clock while a thread sleeps.
@@ -87,8 +89,8 @@ pub struct System {
     directories: Pool<Option<String>>,
     environments: Pool<Environment>,
     files: Pool<OpenFile>,
-    /// What each `FD` on the heap closes when it is freed.
-    resources: Slab<(Id<Table>, i32)>,
+    resources: Slab<Held>,
+    integer_bytes: u64,
     pipes: Pipes,
     waiters: Waiters,
     orders: VecDeque<Order>,
@@ -119,6 +121,7 @@ impl System {
             environments,
             files,
             resources: Slab::new(),
+            integer_bytes: 0,
             pipes: Pipes::default(),
             waiters: Waiters::default(),
             orders: VecDeque::new(),
