@@ -68,6 +68,9 @@ impl<'a> Checker<'a> {
         }
         values.splice(..0, receiver);
         let (arguments, result) = self.arguments(signature, callable.known, &values, span);
+        if arguments.iter().any(|argument| matches!(argument.kind, ExprKind::Unsound)) {
+            return self.node(ExprKind::Unsound, result);
+        }
         let call = Call {
             callee: callable.callee,
             arguments: self.slice(&arguments),
@@ -109,6 +112,9 @@ impl<'a> Checker<'a> {
                     value.ty,
                     "a type variable stands only for a string or a reference type",
                 ),
+                _ if !generics.is_empty() && self.narrows_variable(wanted, value.ty) => {
+                    self.node(ExprKind::Unsound, wanted)
+                }
                 _ => self.convert(value, wanted, span),
             });
         }
@@ -124,6 +130,12 @@ impl<'a> Checker<'a> {
             }
         }
         (arguments, self.types.substitute(result, generics, &types))
+    }
+
+    /// Whether `variable` is a type variable that would have to be the one type `particular`.
+    fn narrows_variable(&self, particular: Ty, variable: Ty) -> bool {
+        matches!(self.types[variable], Type::Variable(..))
+            && matches!(self.types[particular], Type::Ref(_))
     }
 
     /// Values for type variables: first those `known`, then from the arguments. One that nothing
@@ -176,6 +188,16 @@ impl<'a> Checker<'a> {
                 );
             }
         };
+        if let (Callee::Reference(..), Type::Function(has), Type::Function(needs)) =
+            (found.callee, self.types[found.ty], self.types[wanted.ty])
+            && needs
+                .parameters
+                .iter()
+                .zip(has.parameters)
+                .any(|(&particular, &variable)| self.narrows_variable(particular, variable))
+        {
+            return self.node(ExprKind::Unsound, wanted.ty);
+        }
         if !self.can_stand_for(found.ty, wanted.ty) {
             let message = format!(
                 "mismatched types: `{name}` must be {}, but is {}",

@@ -132,7 +132,7 @@ impl<'a> Checker<'a> {
             tags,
             groups,
         });
-        self.declared.adts.push(Shell { name, written, functions: 0..0 });
+        self.declared.adts.push(Shell { name, written, functions: 0..0, is_used: false });
         self.types.intern(Type::Adt(id, &[]))
     }
 
@@ -280,11 +280,21 @@ impl<'a> Checker<'a> {
                 }
             }
             DeclarationKind::Constant(value) => self.constant(value, place),
-            DeclarationKind::Type(written) => Meaning::Type(self.written_type(written)),
+            DeclarationKind::Type(written) => self.alias(written),
             DeclarationKind::Import(module) => self.import(name, module),
             DeclarationKind::Exception(values) => self.exception(name, values),
             _ => self.misplaced(declaration, "in a function"),
         }
+    }
+
+    fn alias(&mut self, written: &'a ast::Type<'a>) -> Meaning<'a> {
+        if let TypeKind::Applied(adt, _) = written.kind
+            && let ty = self.written_type(adt)
+            && self.types.adt_of(ty).is_some_and(|(id, _)| self.types[id].generics.is_empty())
+        {
+            return Meaning::Misapplied(written.span);
+        }
+        Meaning::Type(self.written_type(written))
     }
 
     pub fn global(&mut self, name: Name, ty: Ty) -> Typed<'a> {
@@ -358,7 +368,9 @@ impl<'a> Checker<'a> {
         };
         let (ty, handle) = match self.look_up(Name { symbol, span: from.span }) {
             Meaning::Value(handle) => (handle.ty, Some(handle)),
-            Meaning::Data(ty) => (ty, self.exported_variable(symbol)),
+            Meaning::Data(ty) => {
+                (ty, Some(self.exported_variable(Name { symbol, span: from.span }, ty)))
+            }
             Meaning::Type(ty) => (ty, None),
             Meaning::Invalid => return Meaning::Invalid,
             _ => (Ty::VOID, None),

@@ -148,6 +148,7 @@ impl<'a> Checker<'a> {
             Written::Name(_)
             | Written::Dot(..)
             | Written::Arrow(..)
+            | Written::Through(..)
             | Written::Index(..)
             | Written::Type(_) => self.value(written),
         }

@@ -39,7 +39,8 @@ impl<'a> Checker<'a> {
         let denoted = self.nested(written.span, |checker| match written.kind {
             Written::Name(symbol) => checker.name(Name { symbol, span: written.span }),
             Written::Parentheses([inner]) => checker.denoted(inner),
-            Written::Dot(left, name) => checker.dot(left, name),
+            Written::Dot(left, name) => checker.dot(left, name, None),
+            Written::Through(handle, function) => checker.through(handle, function),
             Written::Arrow(left, name) => checker.arrow(left, name),
             Written::Index(left, indices) => checker.index(left, indices, written.span),
             Written::Type(ty) => Denoted::Type(checker.complete_type(ty), None),
@@ -54,10 +55,12 @@ impl<'a> Checker<'a> {
 
     fn name(&mut self, name: Name) -> Denoted<'a> {
         match self.look_up(name) {
-            Meaning::Data(_) => match self.exported_variable(name.symbol) {
-                Some(variable) if self.context.owners.module.is_none() => Denoted::Value(variable),
-                _ => self.refuse(Error::new(name.span, "this is not a constant expression")),
-            },
+            Meaning::Data(ty) if self.context.owners.module.is_none() => {
+                Denoted::Value(self.exported_variable(name, ty))
+            }
+            Meaning::Data(_) => {
+                self.refuse(Error::new(name.span, "this is not a constant expression"))
+            }
             meaning => self.denote(meaning, name, None),
         }
     }
@@ -118,7 +121,7 @@ impl<'a> Checker<'a> {
                 _ if function.owners.module.is_none()
                     || self.is_implemented(function.owners.module) =>
                 {
-                    return self.repeated_or_undefined(index, span);
+                    return Denoted::Value(self.undefined(&function));
                 }
                 _ => {
                     let adt = function
@@ -145,15 +148,6 @@ impl<'a> Checker<'a> {
             known: &[],
             declared_at: Some(function.name.span),
         })
-    }
-
-    /// A function of ours without a body: reported where it is declared, unless another stands for it.
-    fn repeated_or_undefined(&mut self, index: usize, span: Span) -> Denoted<'a> {
-        if !self.errors.is_empty() {
-            return Denoted::Value(self.invalid);
-        }
-        let name = self.full_name(&self.declared.functions[index]);
-        self.refuse(Error::new(span, format!("`{name}` has no definition that can be used here")))
     }
 
     fn place_in_module(&mut self, module: ModuleId, wanted: Member) -> Option<u32> {
@@ -222,12 +216,15 @@ impl<'a> Checker<'a> {
         ))
     }
 
-    fn dot(&mut self, left: &'a ast::Expr<'a>, name: Name) -> Denoted<'a> {
-        let (subject, handle, span) = match self.through_handle(left) {
-            Some((handle, subject)) => (self.name(subject), Some(self.value(handle)), subject.span),
-            None => (self.denoted(left), None, left.span),
-        };
-        let value = match subject {
+    /// `handle` is the module in which to find a function, if one was written.
+    fn dot(
+        &mut self,
+        left: &'a ast::Expr<'a>,
+        name: Name,
+        handle: Option<Typed<'a>>,
+    ) -> Denoted<'a> {
+        let span = left.span;
+        let value = match self.denoted(left) {
             Denoted::Type(ty, via) => return self.member_of_type(ty, handle.or(via), span, name),
             other => self.as_value(other, span),
         };
@@ -246,25 +243,41 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// In `m->x.f`, `x` may be a name of this module, whose adt's function `f` is to be found in `m`.
-    fn through_handle(&mut self, left: &'a ast::Expr<'a>) -> Option<(&'a ast::Expr<'a>, Name)> {
-        let Written::Arrow(handle, subject) = left.kind else { return None };
-        let Meaning::Value(value) = self.names[self.find(subject.symbol)?].meaning else {
-            return None;
+    /// `m->x.f`, where `x` is found in this scope and its function in `m`.
+    fn through(&mut self, module: &'a ast::Expr<'a>, function: &'a ast::Expr<'a>) -> Denoted<'a> {
+        let mut first = function;
+        while let Written::Dot(left, _) = first.kind {
+            first = left;
+        }
+        let misread = |checker: &mut Self| {
+            let parenthesised = checker.syntax.sources.text(module.span.to(first.span));
+            let error = Error::new(
+                function.span,
+                "after `->`, a name with a dot must be a function of an adt that is in scope",
+            );
+            checker.refuse(error.help(format!(
+                "`.` binds more tightly than `->`; you may mean `({parenthesised})`"
+            )))
         };
-        let (adt, _) = self.types.adt_of(self.types.referent(value.ty))?;
-        let is_member = |module| self.names.member(Owner::Module(module), subject.symbol).is_some();
-        let named_module = match handle.kind {
-            Written::Name(symbol) => match self.names[self.find(symbol)?].meaning {
-                Meaning::Value(&crate::tree::Expr { ty, .. })
-                | Meaning::Data(ty)
-                | Meaning::Type(ty) => self.types[ty],
-                _ => return None,
+        if matches!(first.kind, Written::Name(symbol) if self.find(symbol).is_none()) {
+            return misread(self);
+        }
+        let handle = self.value(module);
+        match (self.types[handle.ty], function.kind) {
+            (Type::Module(_), Written::Dot(left, name)) => match self.dot(left, name, Some(handle))
+            {
+                Denoted::Value(value) if value.ty == Ty::ERROR => Denoted::Value(value),
+                found @ Denoted::Function(_) => found,
+                _ => misread(self),
             },
-            _ => Type::Module(self.types[adt].module?),
-        };
-        matches!(named_module, Type::Module(module) if !is_member(module))
-            .then_some((handle, subject))
+
+            (Type::Module(_), _) => misread(self),
+            _ => Denoted::Value(self.misused(
+                module.span,
+                handle.ty,
+                "only a module has members to reach with `->`",
+            )),
+        }
     }
 
     fn part_named(&mut self, ty: Ty, name: Symbol) -> Option<Part> {

@@ -40,6 +40,8 @@ pub struct Shell<'a> {
     pub written: &'a ast::Adt<'a>,
     /// Its entries of [`Declared::functions`].
     pub functions: Range<usize>,
+    /// Whether anything but an adt names it.
+    pub is_used: bool,
 }
 
 /// A declared function.
@@ -79,17 +81,16 @@ impl<'a> Checker<'a> {
         }
         declarations.iter().for_each(|declaration| self.initial_values(declaration));
         self.check_repeated();
-        self.check_all_defined();
+
         self.check_raised();
-        self.bodies(definitions.iter().map(|&(function, _)| function).zip(defined).collect())
+        let functions =
+            self.bodies(definitions.iter().map(|&(function, _)| function).zip(defined).collect());
+        self.check_all_defined();
+        functions
     }
 
     /// Lists declarations with each `include` replaced by what it includes.
-    pub fn flatten(
-        &self,
-        declarations: &[&'a Declaration<'a>],
-        into: &mut Vec<&'a Declaration<'a>>,
-    ) {
+    fn flatten(&self, declarations: &[&'a Declaration<'a>], into: &mut Vec<&'a Declaration<'a>>) {
         for &declaration in declarations {
             match declaration.kind {
                 DeclarationKind::Include(index) => {
@@ -249,15 +250,22 @@ impl<'a> Checker<'a> {
         for field in data {
             let member = self.names.member(Owner::Module(first), field.name);
             let Some(name) = member.map(|member| self.names[member].name) else { continue };
-            let variable = self.global(name, field.ty);
-            self.declared.exported.push(self.declared.globals.len() - 1);
-            self.declared.exported_by_name.insert(field.name, variable);
+            if let ExprKind::Global(index) = self.exported_variable(name, field.ty).kind {
+                self.declared.exported.push(index as usize);
+            }
         }
     }
 
     /// The global behind a variable of an implemented module.
-    pub fn exported_variable(&self, name: Symbol) -> Option<Typed<'a>> {
-        self.declared.exported_by_name.get(&name).copied()
+    pub fn exported_variable(&mut self, name: Name, ty: Ty) -> Typed<'a> {
+        let variable = self
+            .declared
+            .exported_by_name
+            .get(&name.symbol)
+            .copied()
+            .unwrap_or_else(|| self.global(name, ty));
+        self.declared.exported_by_name.insert(name.symbol, variable);
+        variable
     }
 
     fn check_repeated(&mut self) {
@@ -295,14 +303,20 @@ impl<'a> Checker<'a> {
                 self.is_implemented(owners.module)
                     && self.names.member(Owner::Module(module), global) == self.names.bound(global)
             });
-            if is_ours && function.definition.is_none() {
-                let message =
-                    format!("`{}` is declared but never defined", self.full_name(&function));
-                self.report(
-                    Error::new(name.span, message).label("this function has no body in the file"),
-                );
+            // As in Inferno, an adt that is private and unused need not be finished.
+            let matters = owners.module.is_some()
+                || owners.adt.is_none_or(|adt| self.declared.adts[adt.0 as usize].is_used);
+            if is_ours && matters && function.definition.is_none() {
+                self.undefined(&function);
             }
         }
+    }
+
+    pub fn undefined(&mut self, function: &Function) -> Typed<'a> {
+        let message = format!("`{}` is declared but never defined", self.full_name(function));
+        self.fail(
+            Error::new(function.name.span, message).label("this function has no body in the file"),
+        )
     }
 
     pub fn full_name(&self, function: &Function) -> String {

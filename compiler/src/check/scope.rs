@@ -3,6 +3,7 @@
 use super::{Checker, Typed};
 use crate::error::Error;
 use crate::limits;
+use crate::source::Span;
 use crate::syntax::Symbol;
 use crate::syntax::ast::{Declaration, Name};
 use crate::tree::LocalId;
@@ -29,6 +30,8 @@ pub enum Meaning<'a> {
     /// A constant or a variable.
     Value(Typed<'a>),
     Type(Ty),
+    /// A `type` declaration that gives types to an adt that takes none. As in Inferno, only using it is an error.
+    Misapplied(Span),
     /// A variable of a module that this file does not implement.
     Data(Ty),
     /// One of [`Declared::functions`](super::program::Declared), and the handle that it is imported from.
@@ -276,7 +279,20 @@ impl<'a> Checker<'a> {
                 used.span,
                 format!("`{text}` is used before its declaration is complete"),
             ),
-            _ => return self.meaning(id),
+            _ => match self.meaning(id) {
+                Meaning::Misapplied(span) => Error::new(
+                    span,
+                    format!("`{text}` gives types to an adt that is not polymorphic"),
+                ),
+                meaning => {
+                    if let (Meaning::Type(ty), None) = (meaning, self.context.owners.adt)
+                        && let Some((adt, _)) = self.types.adt_of(ty)
+                    {
+                        self.declared.adts[adt.0 as usize].is_used = true;
+                    }
+                    return meaning;
+                }
+            },
         };
         self.report(error.also(name.span, "declared here"));
         Meaning::Invalid

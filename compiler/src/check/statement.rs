@@ -71,7 +71,7 @@ impl<'a> Checker<'a> {
         let span = written.span;
         let kind = match written.kind {
             Parsed::Empty => NOTHING,
-            Parsed::Declaration(declaration) => self.local_declarations(declaration),
+            Parsed::Declaration(declaration) => self.local_declaration(declaration),
             Parsed::Expr(expression) => {
                 let effect = self.effect(expression);
                 StatementKind::Evaluate(self.slice(&[effect]))
@@ -123,28 +123,33 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn local_declarations(&mut self, declaration: &'a ast::Declaration<'a>) -> StatementKind<'a> {
-        let (mut all, mut effects) = (Vec::new(), Vec::new());
-        self.flatten(&[declaration], &mut all);
-        for declaration in all {
-            match declaration.kind {
-                DeclarationKind::Typed { ty, cyclic: false, value } => {
-                    self.variables(declaration.names, ty, value, &mut effects)
-                }
-                DeclarationKind::Typed { .. }
-                | DeclarationKind::Function(_)
-                | DeclarationKind::Assignment(_) => {
-                    self.misplaced(declaration, "in a function");
-                }
-                _ => {
-                    for (place, &name) in declaration.names.iter().enumerate() {
-                        let meaning = self.resolve(declaration, place);
-                        self.declare(None, name, meaning);
-                    }
+    fn local_declaration(&mut self, declaration: &'a ast::Declaration<'a>) -> StatementKind<'a> {
+        let mut effects = Vec::new();
+        match declaration.kind {
+            DeclarationKind::Include(index) => {
+                let included: Vec<_> = self.syntax.included[index]
+                    .statements
+                    .iter()
+                    .map(|one| self.statement(one))
+                    .collect();
+                return StatementKind::Block(self.arena.alloc(Block {
+                    locals: &[],
+                    body: self.slice(&included),
+                    end: declaration.span,
+                }));
+            }
+            DeclarationKind::Typed { ty, cyclic: false, value } => {
+                self.variables(declaration.names, ty, value, &mut effects)
+            }
+            DeclarationKind::Typed { .. } => drop(self.misplaced(declaration, "in a function")),
+            _ => {
+                for (place, &name) in declaration.names.iter().enumerate() {
+                    let meaning = self.resolve(declaration, place);
+                    self.declare(None, name, meaning);
                 }
             }
-            self.check_raised();
         }
+        self.check_raised();
         StatementKind::Evaluate(self.slice(&effects))
     }
 
@@ -337,6 +342,7 @@ impl<'a> Checker<'a> {
                 ty,
                 "a function that returns a value cannot be spawned",
             )),
+            (ExprKind::Unsound, _) => return StatementKind::Evaluate(self.slice(&[value])),
             (ExprKind::Discard, _) | (_, Ty::ERROR) => {}
             _ => self.report(Error::new(written.span, "`spawn` needs a function call")),
         }

@@ -3,7 +3,7 @@
 use super::value::Target;
 use super::{Generator, Typed};
 use crate::error::Error;
-use crate::tree::{Call, Callee};
+use crate::tree::{Call, Callee, ExprKind};
 use crate::types::{Ty, Type};
 use cost_vm::code::{self, MAX_SLOTS, Op, Operand, TypeId};
 
@@ -28,6 +28,19 @@ impl<'a> Generator<'a> {
             Operand::None,
         );
         self.conclude(output, value.ty, target, mark)
+    }
+
+    /// Raises in place of a call that is not safe. It looks conditional, so that any open frame is still closed.
+    pub fn refuse(&mut self, ty: Ty, target: Target<'a>) -> Operand {
+        let never = self.new_label();
+        let message = self.constant(self.node(
+            ExprKind::String("a type variable's value is passed as another type"),
+            Ty::STRING,
+        ));
+        self.emit(Op::Beqw, message, Operand::Nil, Operand::Label(never.0));
+        self.emit(Op::Raise, message, Operand::None, Operand::None);
+        self.place_label(never);
+        self.compute(self.node(ExprKind::Zero, ty), target)
     }
 
     /// Calls a function that has no result, with the first opcode if it is this module's own.

@@ -91,6 +91,7 @@ impl<'a> Generator<'a> {
             }
             Receive(channel) => (Op::Recv, (self.operand(channel), self.type_operand(value.ty))),
             Call(call) => return self.call_for_value(value, call, target),
+            Unsound => return self.refuse(value.ty, target),
             Compare(..) | And(..) | Or(..) | Not(_) => return self.truth_value(value, target),
             Aggregate(parts) if let Target::Result(slot) = target => {
                 return self.result_parts(parts, slot);

@@ -172,6 +172,8 @@ pub enum ExprKind<'a> {
     Call(&'a Expr<'a>, &'a [&'a Expr<'a>]),
     Dot(&'a Expr<'a>, Name),
     Arrow(&'a Expr<'a>, Name),
+    /// `m->x.f`: the function `f` of the adt `x`, as the module `m` has it.
+    Through(&'a Expr<'a>, &'a Expr<'a>),
     /// An element, or a polymorphic adt with its types.
     Index(&'a Expr<'a>, &'a [&'a Expr<'a>]),
     Slice(&'a Expr<'a>, Option<&'a Expr<'a>>, Option<&'a Expr<'a>>),
@@ -278,4 +280,6 @@ pub struct Function<'a> {
 pub struct File<'a> {
     pub implements: &'a [Name],
     pub declarations: &'a [&'a Declaration<'a>],
+    /// What it has instead, if it is included within a function.
+    pub statements: &'a [&'a Statement<'a>],
 }

@@ -18,9 +18,17 @@ pub struct Builder<'a, 'b> {
     pub base: u32,
     pub symbols: &'b mut Symbols<'a>,
     pub errors: &'b mut Errors,
-    /// Every `include` seen so far, in this file and those before: the name, and where it stands.
-    pub includes: &'b mut Vec<(&'a str, Span)>,
+    /// Every `include` seen so far, in this file and those before.
+    pub includes: &'b mut Vec<Directive<'a>>,
     pub recoveries: Vec<Recovery>,
+}
+
+/// An `include`.
+#[derive(Clone, Copy)]
+pub struct Directive<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub in_function: bool,
 }
 
 /// An operand and an operator that wait for what follows them, behind others that bind less tightly.
@@ -105,6 +113,19 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn variable(&self, name: Name) -> &'a Expr<'a> {
         self.node(Expr { kind: ExprKind::Name(name.symbol), span: name.span })
+    }
+
+    /// A dot binds more tightly than an arrow before it.
+    pub fn dot(&self, left: &'a Expr<'a>, name: Name) -> &'a Expr<'a> {
+        let dot = |left: &'a Expr<'a>| {
+            self.expr(left.span.start, name.span.end, ExprKind::Dot(left, name))
+        };
+        let kind = match left.kind {
+            ExprKind::Arrow(handle, first) => ExprKind::Through(handle, dot(self.variable(first))),
+            ExprKind::Through(handle, inner) => ExprKind::Through(handle, dot(inner)),
+            _ => return dot(left),
+        };
+        self.expr(left.span.start, name.span.end, kind)
     }
 
     pub fn number(&mut self, start: u32, end: u32) -> &'a Expr<'a> {
@@ -222,6 +243,18 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.node(Statement { kind, span: Span::new(start, end) })
     }
 
+    pub fn local_declaration(
+        &mut self,
+        start: u32,
+        end: u32,
+        declaration: &'a Declaration<'a>,
+    ) -> &'a Statement<'a> {
+        if let DeclarationKind::Include(index) = declaration.kind {
+            self.includes[index].in_function = true;
+        }
+        self.statement(start, end, StatementKind::Declaration(declaration))
+    }
+
     pub fn labelled(&mut self, names: &[Name], statement: &'a Statement<'a>) -> &'a Statement<'a> {
         if let Some(second) = names.get(1) {
             self.errors.report(Error::new(second.span, "a statement has only one label"));
@@ -261,7 +294,7 @@ impl<'a, 'b> Builder<'a, 'b> {
 
     pub fn include(&mut self, start: u32, end: u32, name: Span) -> &'a Declaration<'a> {
         let text = self.string(name);
-        self.includes.push((text, name));
+        self.includes.push(Directive { name: text, span: name, in_function: false });
         self.declaration(start, end, &[], DeclarationKind::Include(self.includes.len() - 1))
     }
 

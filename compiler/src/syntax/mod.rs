@@ -19,6 +19,7 @@ use crate::diagnostic::Diagnostics;
 use crate::error::{Error, Errors};
 use crate::limits;
 use crate::source::{self, IncludeError, Includes, Sources, Span};
+use build::Directive;
 use bumpalo::Bump;
 use cost_vm::code::SourceFile;
 use std::sync::Arc;
@@ -57,7 +58,7 @@ pub fn parse<'a>(
 struct Reader<'a, 'i> {
     arena: &'a Bump,
     includes: &'i mut dyn Includes,
-    directives: Vec<(&'a str, Span)>,
+    directives: Vec<Directive<'a>>,
     included: Vec<ast::File<'a>>,
     symbols: Symbols<'a>,
     sources: Sources,
@@ -69,32 +70,33 @@ impl<'a> Reader<'a, '_> {
     fn read(
         &mut self,
         file: Arc<SourceFile>,
-        included_at: Option<Span>,
+        by: Option<Directive>,
     ) -> Result<ast::File<'a>, Diagnostics> {
+        let included_at = by.map(|directive| directive.span);
         let base = self
             .sources
             .add(file.clone(), included_at)
             .ok_or_else(|| source::too_large(&file.path))?;
         let first = self.directives.len();
-        let tree = self.parse(&file.text, base);
+        let tree = self.parse(&file.text, base, by.is_some_and(|directive| directive.in_function));
         if let (Some(name), Some(_)) = (tree.implements.first(), included_at) {
             self.errors.report(Error::new(name.span, "an included file cannot say `implement`"));
         }
         self.included.resize(self.directives.len(), ast::File::default());
         for index in first..self.directives.len() {
-            let (name, span) = self.directives[index];
+            let directive = self.directives[index];
             if self.errors.are_full() {
                 break;
             }
-            match self.find(name, span, &file)? {
-                Ok(found) => self.included[index] = self.read(found, Some(span))?,
+            match self.find(directive.name, directive.span, &file)? {
+                Ok(found) => self.included[index] = self.read(found, Some(directive))?,
                 Err(error) => self.errors.report(error),
             }
         }
         Ok(tree)
     }
 
-    fn parse(&mut self, text: &str, base: u32) -> ast::File<'a> {
+    fn parse(&mut self, text: &str, base: u32, in_function: bool) -> ast::File<'a> {
         let mut builder = build::Builder {
             arena: self.arena,
             text,
@@ -104,7 +106,9 @@ impl<'a> Reader<'a, '_> {
             includes: &mut self.directives,
             recoveries: Vec::new(),
         };
-        let parsed = grammar::FileParser::new().parse(&mut builder, token::tokens(text, base));
+        let start = in_function.then_some((base, token::Token::InFunction, base));
+        let parsed = grammar::FileParser::new()
+            .parse(&mut builder, start.into_iter().chain(token::tokens(text, base)));
         let mut recoveries = builder.recoveries;
         let tree = parsed.unwrap_or_else(|error| {
             recoveries.push(build::Recovery { error, dropped_tokens: Vec::new() });

@@ -57,6 +57,8 @@ pub enum Token {
     #[token("(")] OpenParen, #[token(")")] CloseParen, #[token("[")] OpenBracket, #[token("]")] CloseBracket,
     #[token("{")] OpenBrace, #[token("}")] CloseBrace,
 
+    /// Never in the text: it tells the parser that a file is included among statements.
+    InFunction,
     /// Text that is no token, or a word that is reserved but has no use.
     #[token("dynamic")] Invalid,
 }

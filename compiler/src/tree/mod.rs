@@ -108,6 +108,9 @@ pub enum ExprKind<'a> {
     Load(&'a Expr<'a>),
     FunctionReference(&'a Callee<'a>),
     Call(&'a Call<'a>),
+    /// A call that passes a type variable's value as one particular type. Inferno takes that on
+    /// trust, which is not safe, so here it raises.
+    Unsound,
     /// The target is a place, an open slice, `Discard`, or an `Aggregate` of targets.
     Assign(&'a Expr<'a>, &'a Expr<'a>),
     Update {
@@ -156,7 +159,7 @@ impl<'a> ExprKind<'a> {
         match *self {
             Zero | Integer(_) | Real(_) | String(_) | Local(_) | Declare(_) | Global(_)
             | Held(_) => {}
-            Taken(_) | Communicated | Discard => {}
+            Taken(_) | Communicated | Discard | Unsound => {}
             Part(a, _)
             | Field(a, _)
             | Head(a)
