@@ -66,9 +66,9 @@ test("source and arguments stay text", () => withReport("text", ["sample.b", "</
 test("everything works from the keyboard", () => withReport("keys", ["--mode", "count", "sample.b"], async (page) => {
   assert.match(await cursor(page).textContent(), /return fib\(n-1\).*call a function of this module/);
   await press(page, "n");
-  assert.match(await cursor(page).textContent(), /if\(n < 2\)/);
-  await press(page, "ArrowDown", "Enter");
   assert.match(await cursor(page).textContent(), /return n;.*return to the caller/);
+  await press(page, "ArrowUp", "Enter");
+  assert.match(await cursor(page).textContent(), /if\(n < 2\).*branch if/);
   await press(page, "ArrowLeft");
   assert.equal(await cursor(page).getAttribute("aria-expanded"), "false");
   await find(page, "fail:");

@@ -233,12 +233,12 @@ impl<'a> Report<'a> {
         self.names.place(instruction.file, instruction.line)
     }
 
-    /// The command that was profiled.
+    /// The command that was profiled, without the program's folder.
     pub fn title(&self) -> String {
-        match self.profile.files.first() {
-            Some(main) if self.profile.command.is_empty() => main.path.clone(),
-            _ => self.profile.command.join(" "),
-        }
+        let mut words = self.profile.command.iter().map(String::as_str);
+        let program = words.next().or(self.profile.files.first().map(|main| &*main.path));
+        let name = program.and_then(|path| Path::new(path).file_name()?.to_str());
+        name.into_iter().chain(words).collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -275,7 +275,7 @@ fn add_spread(sum: &mut Spread, more: Spread) {
     let bucket = |&(ns, _): &(f64, u64)| ns.to_bits();
     combine(&mut sum.histogram, more.histogram.into_iter(), bucket, |sum, more| sum.1 += more.1);
     sum.histogram.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let passes: u64 = sum.histogram.iter().map(|&(_, passes)| passes).sum();
+    let passes = sum.passes();
     // The percentile of a mixture lies between those of its parts, which are finer than the buckets.
     let percentile = |quantile: f64, a: f64, b: f64| {
         let mut reached = 0;

@@ -49,6 +49,13 @@ impl Instruction {
     }
 }
 
+impl Spread {
+    /// How many passes over the line were timed.
+    pub fn passes(&self) -> u64 {
+        self.histogram.iter().map(|&(_, passes)| passes).sum()
+    }
+}
+
 impl Profile {
     /// How often a plain run dispatches to an instruction, and the part of its time that takes.
     pub fn dispatch(&self, instruction: &Instruction) -> Cost {

@@ -48,7 +48,8 @@ pub fn table(report: &Report, rows: &[Row], detail: Detail) -> Table {
     rank::add_shares(&mut table, lines().map(|line| report.totals.share(line.tally.cost)), detail);
     if detail == Detail::Full {
         let spreads = |cell: fn(&Spread) -> String| {
-            lines().map(move |line| line.spread.map(cell).unwrap_or_default())
+            let spreads = lines().map(|line| line.spread.filter(|spread| spread.passes() > 1));
+            spreads.map(move |spread| spread.map(cell).unwrap_or_default())
         };
         table.numbers("blocked", lines().map(|line| rank::blocked(&line.tally)));
         table.numbers("p50", spreads(|spread| time(spread.p50_ns))).spare(3);

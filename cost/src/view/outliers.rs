@@ -9,6 +9,7 @@ use super::table::Table;
 use crate::profile::{Cause, Mode, Outlier};
 use crate::report::{Report, Sort};
 
+/// Of host interruptions, and again of the rest, so that a busy host cannot hide the program's own.
 const USUAL_ROWS: usize = 10;
 
 pub fn write(report: &Report, page: &mut Page) {
@@ -17,12 +18,7 @@ pub fn write(report: &Report, page: &mut Page) {
     let outliers = report.profile.outliers.iter().filter(|outlier| {
         report.shows(code[outlier.instruction].file) && in_thread(report, outlier.thread)
     });
-    let Ranked { rows, hidden } =
-        rank::rank(report, outliers.clone(), (Sort::Own, USUAL_ROWS), |outlier| {
-            let (ns, instruction) = (outlier.duration_ns, &code[outlier.instruction]);
-            let (name, place) = (&instruction.op, (instruction.file, instruction.line));
-            Keys { own: ns, total: ns, max: ns, count: 1, name, place }
-        });
+    let Ranked { rows, hidden } = ranked(report, outliers.clone());
     if rows.is_empty() {
         let why = match report.profile.mode {
             Mode::Count => "Count mode times nothing; profile with --mode exact to find outliers.",
@@ -46,6 +42,25 @@ pub fn write(report: &Report, page: &mut Page) {
     if report.profile.mode == Mode::Sample {
         page.prose(FAINT, "Sample mode sees only the outliers that fall within its bursts.");
     }
+}
+
+fn ranked<'p>(report: &Report, outliers: impl Iterator<Item = &'p Outlier>) -> Ranked<&'p Outlier> {
+    let mut ranked = rank::rank(report, outliers, (Sort::Own, rank::ALL), |outlier| {
+        let (ns, instruction) =
+            (outlier.duration_ns, &report.profile.instructions[outlier.instruction]);
+        let (name, place) = (&instruction.op, (instruction.file, instruction.line));
+        Keys { own: ns, total: ns, max: ns, count: 1, name, place }
+    });
+    if report.options.top.is_none() {
+        let (all, mut seen) = (ranked.rows.len(), [0; 2]);
+        ranked.rows.retain(|outlier| {
+            let seen = &mut seen[usize::from(outlier.cause == Cause::Host)];
+            *seen += 1;
+            *seen <= USUAL_ROWS
+        });
+        ranked.hidden = all - ranked.rows.len();
+    }
+    ranked
 }
 
 /// The last entry of the profile's threads may stand for all the later ones.

@@ -127,7 +127,10 @@ pub(crate) fn advice(report: &Report) -> Advice {
 /// Why a line is costly: one instruction that outweighs the rest, or just how often it runs.
 fn reason(report: &Report, line: &LineTotal) -> String {
     let code = &report.profile.instructions;
-    let passes = format!("run {}", counted(line.count, "time"));
+    let passes = match line.count {
+        1 => "run once".into(),
+        count => format!("run {}", counted(count, "time")),
+    };
     let heavy = line.instructions.iter().find(|&&i| code[i].cost().ns > line.tally.cost.ns / 2.0);
     let Some(&heavy) = heavy.filter(|_| line.tally.ran > 1) else { return passes };
     let builtin = report.profile.calls.iter().find_map(|call| match &call.callee {

@@ -13,8 +13,9 @@ use crate::report::{Report, ReportOptions, Sort, View};
 
 const BAR_COLUMNS: usize = 10;
 
-/// Parts that a plain run does not spend time in.
-const APART: [(ActivityKind, &str); 4] = [
+/// Parts that are not the work of running the program.
+const APART: [(ActivityKind, &str); 5] = [
+    (ActivityKind::Compilation, "compilation of loaded modules"),
     (ActivityKind::Idle, "waiting: no thread could run"),
     (ActivityKind::Interruption, "host: interruptions set aside"),
     (ActivityKind::Probe, "profiler: overhead of the probe"),
@@ -48,7 +49,7 @@ pub fn write(report: &Report, page: &mut Page) {
     page.blank();
     let legend = if report.totals.is_timed() {
         "Each opcode's time is split into dispatch and the work of its family. Rows with no share \
-         are not the VM's work."
+         are not the work of running the program."
     } else {
         "Shares are of opcodes executed."
     };
@@ -87,7 +88,7 @@ fn write_table(report: &Report, page: &mut Page) {
 }
 
 /// Every part that did anything. Those with a share add up to the instructions' time, the
-/// collector's, the scheduler's and the compiler's.
+/// collector's and the scheduler's.
 pub(crate) fn parts(report: &Report) -> Vec<Part> {
     let profile = report.profile;
     let Split { dispatch, mut families, builtins } = split(profile);
@@ -104,7 +105,6 @@ pub(crate) fn parts(report: &Report) -> Vec<Part> {
         ("freeing", freeing),
         ("cycle collector", activity(ActivityKind::Collector)),
         ("scheduler", activity(ActivityKind::Scheduler)),
-        ("compilation", activity(ActivityKind::Compilation)),
     ];
 
     let timed = report.totals.is_timed();

@@ -197,3 +197,11 @@ fn the_vm_table_stands_alone() {
     assert!(table.contains("built-in Sys.print"));
     assert!(text(&fixture::timed(), &view(View::Vm)).contains(&table));
 }
+
+#[test]
+fn a_busy_host_does_not_hide_the_programs_own_outliers() {
+    let mut profile = fixture::timed();
+    profile.outliers.splice(..0, vec![profile.outliers[0].clone(); 30]);
+    let shown = text(&profile, &view(View::Outliers));
+    assert!(shown.contains("built-in Sys.print") && shown.contains("… and 21 more"), "{shown}");
+}

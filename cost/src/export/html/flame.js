@@ -94,7 +94,7 @@ const flame = {
       style: `${heat(shareOf(node.own))}top:${row * this.ROW}px;left:${left * 100}%;width:${width * 100}%`,
       onclick: () => this.choose(node),
       onfocus: () => this.describe(node),
-    }, width > 0.15 ? `${node.name} · ${facts}` : node.name);
+    }, width > 0.15 ? `${node.name} · ${facts}` : width > 0.02 ? node.name : "");
   },
 
   choose(node) {
@@ -114,16 +114,16 @@ const flame = {
     this.current = node;
     const fn = node.fn ?? hottestLines[0]?.owner;
     if (!fn) return;
-    const list = (title, edges, item) => element("div", {}, element("h3", {}, title),
-      [...edges].sort((a, b) => b.total - a.total).slice(0, 8).map(item),
+    const item = (name) => (edge) => element("p", {}, name(edge), " at ", lineLink(edge.line), callFacts(edge));
+    const list = (title, edges, name) => element("div", {}, element("h3", {}, title),
+      [...edges].sort((a, b) => b.total - a.total).slice(0, 8).map(item(name)),
       edges.length > 8 && element("p.note", {}, `and ${edges.length - 8} more`));
-    const callerItem = (edge) => element("p", {}, `${edge.line.owner.name} at `, lineLink(edge.line), callFacts(edge));
     byId("callers").replaceChildren(
-      list("Called from", fn.callers, callerItem),
+      list("Called from", fn.callers, (edge) => functionLink(edge.line.owner)),
       element("div", {}, element("h3", {}, node.fn ? "Function" : "Function of the hottest line"),
         element("p.mono", {}, functionLink(fn), ` ${fn.file.name}:${fn.number}`),
         element("p", {}, `${counted(fn.calls, "call")}; self ${amountInWords(fn.own)}, total ${amountInWords(fn.total)}`),
         node.fn && element("p.note", {}, `On this path: ${counted(node.calls, "call")}, ${amountInWords(node.total)}`)),
-      list("Calls", fn.callees, calleeItem));
+      list("Calls", fn.callees, calleeName));
   },
 };

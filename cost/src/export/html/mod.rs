@@ -101,7 +101,7 @@ fn functions(report: &Report, tree: &CallTree) -> Value {
 }
 
 fn line(report: &Report, line: &LineTotal, inclusive: Option<Cost>) -> Value {
-    let spread = line.spread.map(|spread| {
+    let spread = line.spread.filter(|spread| spread.passes() > 1).map(|spread| {
         let ends = [spread.histogram.first(), spread.histogram.last()];
         let [low, high] = ends.map(|bucket| short(bucket.map_or(0.0, |&(ns, _)| ns)));
         let bins = format::bins(&spread.histogram, HISTOGRAM_BINS);
@@ -123,8 +123,10 @@ fn line(report: &Report, line: &LineTotal, inclusive: Option<Cost>) -> Value {
 
 fn instructions(report: &Report, opcodes: &IndexSet<&str>) -> Value {
     let rows = report.profile.instructions.iter().zip(&report.totals.line_of).map(|(i, line)| {
-        let mut row = vec![json!(line), json!(opcodes.get_index_of(&*i.op)), json!(i.operands)];
-        row.extend((i.count > 0).then(|| json!(i.count)));
+        let mut row = vec![json!(line), json!(opcodes.get_index_of(&*i.op))];
+        if i.count > 0 {
+            row.extend([json!(i.operands), json!(i.count)]);
+        }
         if i.count > 0 && i.total_ns.is_some() {
             let times = [i.total_ns, i.mean_ns, i.min_ns, i.max_ns, i.stddev_ns];
             row.extend(times.map(|ns| ns.map_or(Value::Null, short)));

@@ -33,7 +33,7 @@ const lines = data.lines.map((row) => {
   return line;
 });
 
-const instructions = data.instructions.map(([line, op, operands, count = 0, ns = 0, mean, min, max, deviation]) => {
+const instructions = data.instructions.map(([line, op, operands = "", count = 0, ns = 0, mean, min, max, deviation]) => {
   const own = data.timed ? ns : count;
   const instruction = { line: lines[line], op: opcodes[op], operands, count, own, mean, min, max, deviation };
   instruction.line.instructions.push(instruction);

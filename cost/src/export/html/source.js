@@ -25,7 +25,7 @@ const INSTRUCTION_COLUMNS = [
   column("Min", (i) => i.min, resolved),
   column("Max", (i) => i.max, resolved),
   column("Deviation", (i) => i.deviation, resolved),
-  { ...shareColumn((i) => shareOf(i.own, i.line.own)), title: "Of the line" },
+  { ...shareColumn((i) => shareOf(i.own, i.line.own)), title: "Of line" },
   column("What it does", (i) => i.op.meaning, undefined, ".words"),
 ];
 
@@ -48,7 +48,7 @@ function opened(line) {
       line.total != null && fact(`${amountInWords(line.total)} with its calls`),
       line.blocked > 0 && fact(`Blocked for ${time(line.blocked)}`),
       line.allocations > 0 && fact(`${counted(line.allocations, "allocation")}, ${size(line.bytes)}`),
-      line.callees.map(calleeItem)));
+      line.callees.map((edge) => element("p", {}, calleeName(edge), callFacts(edge)))));
 }
 
 const source = {

@@ -131,4 +131,4 @@ function callFacts({ calls, total, recursive }) {
   return [" ", element("span.note", {}, facts.filter(Boolean).join(", "))];
 }
 
-const calleeItem = (edge) => element("p", {}, edge.callee ? functionLink(edge.callee) : edge.name, callFacts(edge));
+const calleeName = (edge) => (edge.callee ? functionLink(edge.callee) : edge.name);
