@@ -53,17 +53,23 @@ fn print(cx: &mut Context, number: i32, pattern: &str, rest: Varargs) -> Result<
 
 fn text_handling(module: NativeModule) -> NativeModule {
     module
-        .function("tokenize", |_: &mut Context, text: String, delimiters: String| {
-            let words = text.split(|c| delimiters.contains(c)).filter(|word| !word.is_empty());
-            let words: Vec<String> = words.map(String::from).collect();
-            (words.len() as i32, List(words))
-        })
+        .function("tokenize", tokenize)
         .function("utfbytes", |cx: &mut Context, buffer: Array<u8>, n: i32| {
             let bytes = cx.memory.slice(buffer).get(..n as usize).ok_or_else(out_of_bounds)?;
             Ok(text::whole_prefix(bytes) as i32)
         })
         .function("byte2char", byte2char)
         .function("char2byte", char2byte)
+}
+
+fn tokenize(_: &mut Context, text: String, delimiters: String) -> (i32, List<String>) {
+    let bit = |c: char| 1u128.checked_shl(c.into()).unwrap_or(0);
+    let ascii = delimiters.chars().fold(0, |set, c| set | bit(c));
+    let separates =
+        |c: char| if c.is_ascii() { ascii & bit(c) != 0 } else { delimiters.contains(c) };
+    let mut words = Vec::with_capacity(16);
+    words.extend(text.split(separates).filter(|word| !word.is_empty()).map(String::from));
+    (words.len() as i32, List(words))
 }
 
 /// The character at `buffer[at]`, the bytes that it took, and whether it was valid.

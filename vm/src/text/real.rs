@@ -6,10 +6,12 @@ use super::print::Conversion;
 
 const DEFAULT_PRECISION: usize = 6;
 const MAX_PRECISION: usize = 20;
+/// Bytes enough for any real in scientific form.
+const ROOM: usize = 32;
 
 /// `string x`: the fewest digits that read back as `x`, as in `.5`, `100000` and `1e+06`.
 pub fn real_to_string(x: f64) -> String {
-    let mut text = String::new();
+    let mut text = String::with_capacity(ROOM);
     write_shortest(&mut text, x, 'e');
     text
 }
@@ -23,14 +25,17 @@ struct Decimal {
 impl Decimal {
     /// Rounded to so many `significant` digits, or with none given the fewest that identify `x`.
     fn new(x: f64, significant: Option<usize>) -> Decimal {
-        let mut digits = match significant {
-            Some(count) => format!("{:.*e}", count - 1, x.abs()),
-            None => format!("{:e}", x.abs()),
+        let mut digits = String::with_capacity(ROOM);
+        let _ = match significant {
+            Some(count) => write!(digits, "{:.*e}", count - 1, x.abs()),
+            None => write!(digits, "{:e}", x.abs()),
         };
-        let mark = digits.find('e').unwrap_or(digits.len());
+        let mark = digits.bytes().rposition(|byte| byte == b'e').unwrap_or(0);
         let point = super::parse_int(&digits[mark + 1..]) + 1;
         digits.truncate(mark);
-        digits.retain(|c| c != '.');
+        if digits.len() > 1 {
+            digits.remove(1);
+        }
         digits.truncate(digits.trim_end_matches('0').len().max(1));
         Decimal { digits, point }
     }
@@ -39,9 +44,12 @@ impl Decimal {
         self.digits.len() as i32
     }
 
+    /// Places before the first digit and after the last hold zeros.
     fn write_digits(&self, out: &mut String, places: std::ops::Range<i32>) {
-        let digit = |place| self.digits.as_bytes().get(usize::try_from(place).ok()?);
-        out.extend(places.map(|place| digit(place).map_or('0', |&digit| digit.into())));
+        let inside = |place: i32| place.clamp(0, self.count()) as usize;
+        (places.start..places.end.min(0)).for_each(|_| out.push('0'));
+        out.push_str(self.digits.get(inside(places.start)..inside(places.end)).unwrap_or(""));
+        (places.start.max(self.count())..places.end).for_each(|_| out.push('0'));
     }
 
     /// Writes `whole` digits, then a point and `decimals` more.
