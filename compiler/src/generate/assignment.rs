@@ -50,6 +50,15 @@ impl<'a> Generator<'a> {
                 self.effect(value);
                 target
             }
+            // Its value is the whole array, so `a = (array[n] of T)[0:] = a` makes `a` longer.
+            ExprKind::Assign(target, source)
+                if let ExprKind::Slice(array, low, None) = target.kind =>
+            {
+                let array = self.hold(array);
+                let target = self.node(ExprKind::Slice(array, low, None), target.ty);
+                self.effect(self.node(ExprKind::Assign(target, source), value.ty));
+                array
+            }
             ExprKind::Assign(target, source) => {
                 let target = if let ExprKind::Aggregate(_) = target.kind {
                     target
