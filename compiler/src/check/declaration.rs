@@ -345,6 +345,13 @@ impl<'a> Checker<'a> {
         let values = self.data_types(written);
         let record = self.types.tuple(&[&[Ty::STRING], values].concat());
         self.report_overflow(name.span);
+        // Another call of the function could catch it with other values for the variables.
+        if self.types.has_variables(record) {
+            self.report(Error::new(
+                name.span,
+                "an exception's values cannot involve a type variable",
+            ));
+        }
         let owner = self.context.owners.module.map(|module| self.types[module].name);
         let module = owner.or(self.syntax.main.implements.first().map(|name| name.symbol));
         let function =

@@ -1,6 +1,7 @@
 //! Expressions as values.
 
 use super::member::Denoted;
+use super::scope::Meaning;
 use super::written_type::unknown_exception;
 use super::{Checker, Typed};
 use crate::error::Error;
@@ -136,10 +137,7 @@ impl<'a> Checker<'a> {
             Written::Parentheses(parts) => self.tuple(parts),
             Written::Call(callee, arguments) => self.call(callee, arguments, written.span),
             Written::Slice(sequence, low, high) => self.slice_of(sequence, low, high),
-            Written::Cast(ty, operand) => {
-                let ty = self.data_type(ty);
-                self.cast(operand, ty)
-            }
+            Written::Cast(ty, operand) => self.written_cast(ty, operand),
             Written::Array(length, element) => self.new_array(length, element),
             Written::InitialisedArray(length, elements) => self.initialised_array(length, elements),
             Written::List(elements) => self.list(elements),
@@ -152,6 +150,22 @@ impl<'a> Checker<'a> {
             | Written::Index(..)
             | Written::Type(_) => self.value(written),
         }
+    }
+
+    /// `Type value`. Two names in a row are more often a missing `;` or operator.
+    fn written_cast(&mut self, ty: &'a ast::Type<'a>, operand: &'a ast::Expr<'a>) -> Typed<'a> {
+        if let ast::TypeKind::Name(name) = ty.kind
+            && !matches!(self.look_up(name), Meaning::Type(_) | Meaning::Invalid)
+        {
+            let error = Error::new(
+                Span::new(name.span.end, name.span.end),
+                "expected `;` or an operator between two operands",
+            );
+            return self
+                .fail(error.label("something is missing here").also(operand.span, "unexpected"));
+        }
+        let ty = self.data_type(ty);
+        self.cast(operand, ty)
     }
 
     pub fn element(

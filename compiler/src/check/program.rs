@@ -382,10 +382,9 @@ impl<'a> Checker<'a> {
             ),
             (ExprKind::Discard, _) => {}
             (ExprKind::Aggregate(targets), ExprKind::Aggregate(values)) => {
-                targets
-                    .iter()
-                    .zip(values)
-                    .for_each(|(target, value)| _ = self.initialise(target, value, span));
+                // A variant's tag comes first, and has no target.
+                let pairs = targets.iter().rev().zip(values.iter().rev());
+                pairs.for_each(|(target, value)| _ = self.initialise(target, value, span));
             }
             (ExprKind::Global(index), _) => {
                 if self.declared.globals[index as usize].initial.replace(value).is_some() {

@@ -172,11 +172,7 @@ impl<'a> Checker<'a> {
             }
             // The names are in scope in their own initialiser, so they must be zero by then.
             _ => {
-                effects.extend(
-                    locals
-                        .iter()
-                        .map(|&id| assign(ExprKind::Declare(id), self.node(ExprKind::Zero, ty))),
-                );
+                effects.extend(locals.iter().map(|&id| self.node(ExprKind::Declare(id), ty)));
                 if let Some(value) = value {
                     effects.push(assign(ExprKind::Local(locals[0]), value));
                     effects

@@ -33,6 +33,15 @@ impl<'a> Generator<'a> {
             },
             ExprKind::Update { op, target, by, .. } => self.update(op, target, by),
             ExprKind::Send(channel, sent) => self.send(channel, sent),
+            ExprKind::Declare(id) => {
+                if let (slot, false) = self.allocate_local(id) {
+                    self.compute(
+                        self.node(ExprKind::Zero, value.ty),
+                        Target::Own(Operand::Local(slot)),
+                    );
+                }
+                self.make_visible(id);
+            }
             ExprKind::Call(call) if value.ty == Ty::VOID => self.call(call, [Op::Call, Op::Mcall]),
             ExprKind::Aggregate(parts) => parts.iter().for_each(|part| self.effect(part)),
             _ if value.is_constant() || is_variable(value) => {}
@@ -161,10 +170,8 @@ impl<'a> Generator<'a> {
             ExprKind::Discard => return self.effect(source),
             ExprKind::Aggregate(targets) => return self.store_parts(targets, source),
             ExprKind::Declare(id) => {
-                let (slot, is_zeroed) = self.allocate_local(id);
-                if !(is_zeroed && source.is_zero()) {
-                    self.compute(source, Target::Own(Operand::Local(slot)));
-                }
+                let (slot, _) = self.allocate_local(id);
+                self.compute(source, Target::Own(Operand::Local(slot)));
                 return self.make_visible(id);
             }
             _ => {}

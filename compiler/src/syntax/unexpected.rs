@@ -1,6 +1,7 @@
 //! Puts the parser's complaints into words, leaving out those that only echo an earlier one.
 
 use super::build::Recovery;
+use super::literal;
 use super::token::{Token, tokens};
 use crate::error::{Error, Errors};
 use crate::source::{Sources, Span};
@@ -42,10 +43,10 @@ pub fn report(recoveries: Vec<Recovery>, base: u32, sources: &Sources, errors: &
                     | Token::CloseBrace
             )
         );
-        let echo =
-            last_line.is_some_and(|last| last == line || continues) || before.after_open_quote;
-        if !echo {
-            errors.report(unexpected.describe(&before, sources));
+        match before.unterminated(sources) {
+            Some(error) => errors.report(error),
+            None if last_line.is_some_and(|last| last == line || continues) => {}
+            None => errors.report(unexpected.describe(&before, sources)),
         }
         if unexpected.lost || errors.are_full() || before.mismatched.is_some() {
             break;
@@ -61,15 +62,22 @@ struct Before {
     unclosed: Vec<(Token, Span)>,
     /// The first brace whose partner is indented less than it is: the likely place of a missing one.
     mismatched: Option<Span>,
-    /// Whether the previous token is a literal that swallowed the rest of its line.
-    after_open_quote: bool,
 }
 
 impl Before {
+    /// The error in the previous token, if it is a literal that swallowed the rest of its line.
+    fn unterminated(&self, sources: &Sources) -> Option<Error> {
+        let (token, span) = self.previous?;
+        let text = sources.text(span);
+        match token {
+            _ if text.len() > 1 && text.chars().next() == text.chars().last() => None,
+            Token::String => literal::string(text, span).err(),
+            Token::Character => literal::character(text, span).err(),
+            _ => None,
+        }
+    }
+
     fn pass(&mut self, token: Token, span: Span, sources: &Sources) {
-        let text = sources.text(span).as_bytes();
-        self.after_open_quote = matches!(token, Token::String | Token::Character)
-            && (text.len() == 1 || text.first() != text.last());
         self.previous = Some((token, span));
         match token {
             Token::OpenParen | Token::OpenBracket | Token::OpenBrace => {

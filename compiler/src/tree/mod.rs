@@ -68,7 +68,7 @@ pub enum ExprKind<'a> {
     Real(f64),
     String(&'a str),
     Local(LocalId),
-    /// A local where it is first assigned to.
+    /// A local where it is first assigned to. On its own, it declares the local as zero.
     Declare(LocalId),
     Global(u32),
     /// Frame slots into which the generator has already put a value.

@@ -303,6 +303,10 @@ impl<'a> Types<'a> {
         self.entries[ty.index()].has_nil
     }
 
+    pub fn has_variables(&self, ty: Ty) -> bool {
+        self.entries[ty.index()].has_variables
+    }
+
     /// The adt that `ty` is or is a variant of, with the values of its type variables.
     pub fn adt_of(&self, ty: Ty) -> Option<(AdtId, &'a [Ty])> {
         match self[ty] {
@@ -337,7 +341,7 @@ impl<'a> Types<'a> {
 
     /// `ty` with each of `generics` replaced by the value at the same place.
     pub fn substitute(&mut self, ty: Ty, generics: &[Generic], values: &[Ty]) -> Ty {
-        if !self.entries[ty.index()].has_variables {
+        if !self.has_variables(ty) {
             return ty;
         }
         let shape = match self[ty] {

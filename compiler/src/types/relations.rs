@@ -163,7 +163,7 @@ impl Types<'_> {
     /// This only guesses: the caller checks the types that result.
     pub fn infer(&mut self, pattern: Ty, actual: Ty, generics: &[Generic], values: &mut [Ty]) {
         use Type::*;
-        if !self.entries[pattern.index()].has_variables {
+        if !self.has_variables(pattern) {
             return;
         }
         let pairs: Pairs = match (self[pattern], self[actual]) {

@@ -1,0 +1,5 @@
+implement Test;
+
+include "outer.m";
+
+Test: module {};

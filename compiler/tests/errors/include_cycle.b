@@ -1,0 +1,4 @@
+implement Test;
+
+include "cycle_a.m";
+include "absent.m";

@@ -1,0 +1,4 @@
+Faulty: module
+{
+	size: fn(s: strnig): int;
+};
