@@ -24,7 +24,7 @@ const TRACED_STEPS: u64 = 400;
 const WARMING_STEPS: usize = 80;
 const FREE_STEPS: u64 = 4_000;
 /// How far ahead a processor can see: latency beyond this many dispatches is not overlapped.
-const OVERLAP_DISPATCHES: f64 = 8.0;
+const OVERLAP_DISPATCHES: f64 = 1.5;
 
 /// What to make of a measured time.
 #[derive(Clone, Copy, Debug, Default)]

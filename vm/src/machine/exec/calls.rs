@@ -152,14 +152,14 @@ impl<A: Mode> Step for PlaceResult<A> {
     }
 }
 
-/// `call`, with the callee's extent in `extra`.
+/// `call`, with the callee's extent in operand `a`.
 pub(super) struct Call;
 
 impl Step for Call {
     #[inline(always)]
     unsafe fn run(cpu: &mut Cpu) -> Flow {
         let frame = cpu.open_frame();
-        cpu.require_stack(frame, cpu.cell().extra)?;
+        cpu.require_stack(frame, cpu.cell().operands[0])?;
         (*frame).resume = cpu.ip.add(1);
         cpu.fp = frame.cast();
         cpu.jump()

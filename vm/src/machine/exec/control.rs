@@ -13,8 +13,7 @@ impl Cpu {
     pub(super) unsafe fn jump(&mut self) -> Flow {
         let cell = self.cell();
         cell.data.number += 1;
-        let bytes = cell.operands[2] as i32 as isize;
-        self.leap(self.ip.byte_offset(bytes), bytes)
+        self.transfer(cell.target())
     }
 }
 

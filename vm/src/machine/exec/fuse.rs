@@ -11,7 +11,7 @@ use super::operands::*;
 use super::pointers::*;
 use super::scalars::*;
 use super::select::{Use, Variety, returning, specialise};
-use super::{CELL, Cell, Cpu, Flow, Step, Threaded, threaded};
+use super::{Cell, Cpu, Flow, Step, Threaded, threaded};
 use crate::code::Op;
 use crate::heap::Object;
 use std::marker::PhantomData;
@@ -39,8 +39,8 @@ impl At<'_> {
     /// The instruction that follows: the next, or the target of a `jmp`.
     fn next(self) -> Self {
         let cell = &self.cells[self.pc];
-        let distance = if cell.op == Op::Jmp { cell.operands[2] as i32 as isize / CELL } else { 1 };
-        At { pc: self.pc.wrapping_add_signed(distance), ..self }
+        let label = || (cell.target().addr() - self.cells.as_ptr().addr()) / size_of::<Cell>();
+        At { pc: if cell.op == Op::Jmp { label() } else { self.pc + 1 }, ..self }
     }
 }
 
@@ -132,7 +132,7 @@ sets! {
     /// Adding and subtracting, as indices and counters need.
     Offset {
         [Addw: Add<i32>, Subw: Subtract<i32>] Plain => Binary<X, A, B, C> {
-            A @ 0 [Latest Local], B @ 1 [Immediate Local], C @ 2 [Local]
+            A @ 0 [Local], B @ 1 [Immediate Local], C @ 2 [Local]
         }
     }
     /// The commonest work on ints.
@@ -143,12 +143,55 @@ sets! {
         [Andw: And<i32>, Shrw: ShiftRight<i32>, Modw: Remainder<i32>] Plain => Binary<X, A, B, C> {
             A @ 0 [Latest Local], B @ 1 [Immediate], C @ 2 [Local]
         }
+        [Xorw: Xor<i32>, Modw: Remainder<i32>] Plain => Binary<X, A, B, C> {
+            A @ 0 [Latest], B @ 1 [Local], C @ 2 [Local]
+        }
+        [Addw] Plain => Binary<Add<i32>, A, B, C> { A @ 0 [Latest], B @ 1 [Global], C @ 2 [Local] }
         [Movw] Plain => Unary<Same<i32>, A, C> { A @ 0 [Local Immediate Field], C @ 2 [Local] }
+        [Indc] Plain => Binary<Character, A, B, C> { A @ 0 [Local], B @ 1 [Local], C @ 2 [Local] }
+        [Headw] Plain => Unary<Head<i32>, A, C> { A @ 0 [Local], C @ 2 [Local] }
+    }
+    Big {
+        [Addl: Add<i64>, Mull: Multiply<i64>, Xorl: Xor<i64>] Plain => Binary<X, A, B, C> {
+            A @ 0 [Latest], B @ 1 [Immediate Local], C @ 2 [Local]
+        }
+        [Cvtwl: WordToBig, Cvtlw: BigToWord] Plain => Unary<X, A, C> {
+            A @ 0 [Latest Local], C @ 2 [Local]
+        }
     }
     Real {
         [Addf: Add<f64>, Subf: Subtract<f64>, Mulf: Multiply<f64>] Plain => Binary<X, A, B, C> {
-            A @ 0 [Latest Local], B @ 1 [Local Field], C @ 2 [Local]
+            A @ 0 [Latest Local], B @ 1 [Local Field Global], C @ 2 [Local]
         }
+        [Subf: Subtract<f64>, Mulf: Multiply<f64>] Plain => Binary<X, A, B, C> {
+            A @ 0 [Field], B @ 1 [Field], C @ 2 [Local]
+        }
+        [Cvtwf] Plain => Unary<WordToReal, A, C> { A @ 0 [Latest Local], C @ 2 [Local] }
+    }
+    /// What ends a run of arithmetic on reals.
+    UseReal {
+        [Addf] Plain => Binary<Add<f64>, A, B, C> { A @ 0 [Latest], B @ 1 [Field], C @ 2 [Field] }
+        [Subf: Subtract<f64>, Divf: Divide<f64>] Plain => Binary<X, A, B, C> {
+            A @ 0 [Local Field Global], B @ 1 [Latest], C @ 2 [Local Field]
+        }
+        [Bltf: Less, Bgtf: Greater] Plain => Branch<f64, X, A, B> {
+            A @ 0 [Latest], B @ 1 [Local Global]
+        }
+    }
+    Construct {
+        [Consw] Plain => Cons<i32, A, C> { A @ 0 [Local], C @ 2 [Local] }
+    }
+    /// Finding one element while another is still to be found.
+    Address {
+        [Indb: Index<1>, Indw: Index<4>, Indl | Indf: Index<8>, Indx: Index<0>]
+        Plain => Binary<X, A, B, Local> { A @ 0 [Local], B @ 1 [Local] }
+    }
+    IndexLatest {
+        [Indw] Plain => Binary<Index<4>, A, B, Local> { A @ 0 [Local Field], B @ 1 [Latest] }
+    }
+    MoveWord {
+        [Movw] Plain => Unary<Same<i32>, A, C> { A @ 0 [Element], C @ 2 [Local] }
+        [Movw] Plain => Unary<Same<i32>, A, C> { A @ 0 [Local Immediate Field], C @ 2 [Element] }
     }
     /// A loop's last step.
     Advance {
@@ -186,8 +229,9 @@ sets! {
     }
     IndexWords {
         [Indw] Plain => Binary<Index<4>, A, B, Local> {
-            A @ 0 [Local Global Element], B @ 1 [Latest Local]
+            A @ 0 [Local Global Element Field], B @ 1 [Local]
         }
+        [Indw] Plain => Binary<Index<4>, A, B, Local> { A @ 0 [Local], B @ 1 [Immediate] }
     }
     UseWord {
         [Movw] Plain => Unary<Same<i32>, A, C> { A @ 0 [Element], C @ 2 [Local] }
@@ -230,7 +274,7 @@ sets! {
         [Movp] Plain => Assign<Same<Object>, A, C> { A @ 0 [Local Field], C @ 2 [Local] }
     }
     Aim {
-        [Lea] Plain => PlaceResult<A> { A @ 0 [Local Field] }
+        [Lea] Plain => PlaceResult<A> { A @ 0 [Local] }
     }
     Enter {
         [Call] Plain => Call {}
@@ -242,6 +286,9 @@ sets! {
     Store {
         [Movw] Plain => Unary<Same<i32>, A, C> { A @ 0 [Local Immediate Field], C @ 2 [Field] }
         [Addw: Add<i32>, Subw: Subtract<i32>] Plain => Binary<X, A, B, C> {
+            A @ 0 [Latest Local], B @ 1 [Immediate Local], C @ 2 [Field]
+        }
+        [Mulw: Multiply<i32>, Modw: Remainder<i32>] Plain => Binary<X, A, B, C> {
             A @ 0 [Latest Local], B @ 1 [Immediate Local], C @ 2 [Field]
         }
         [Movp] Takes => Take<C> { C @ 2 [Field] }
@@ -276,11 +323,19 @@ const PATTERNS: &[Finder] = &[
     finder::<(Length, TestLatest)>(),
     finder::<(Simple, Simple)>(),
     finder::<(Simple, TestLatest)>(),
+    finder::<(Simple, Jump)>(),
+    finder::<(Simple, Construct)>(),
+    finder::<(Big, Big)>(),
     finder::<(Real, Real)>(),
+    finder::<(Real, UseReal)>(),
+    finder::<(Address, Address)>(),
+    finder::<(Address, (IndexWords, MoveWord))>(),
+    finder::<(Offset, (IndexLatest, UseWord))>(),
+    finder::<(IndexWords, (MoveWord, Jump))>(),
     finder::<(IndexBytes, UseByte)>(),
     finder::<(IndexWords, UseWord)>(),
     finder::<(IndexSlots, UseSlot)>(),
-    finder::<(Offset, IndexWords)>(),
+    finder::<(Simple, Address)>(),
     finder::<(Open, Argument)>(),
     finder::<(OpenModule, Argument)>(),
     finder::<(Argument, Argument)>(),
@@ -290,6 +345,8 @@ const PATTERNS: &[Finder] = &[
     finder::<(Argument, Enter)>(),
     finder::<(Argument, (Aim, Enter))>(),
     finder::<(Open, (Argument, (Aim, Enter)))>(),
+    finder::<(Open, (Argument, (Argument, (Aim, Enter))))>(),
+    finder::<(Offset, (Store, Leave))>(),
     finder::<(Store, Store)>(),
     finder::<(Store, Leave)>(),
 ];

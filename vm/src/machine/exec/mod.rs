@@ -34,10 +34,10 @@ pub(super) struct Cell {
     pub single: Single,
     /// Byte offsets or immediates, as `places` says; otherwise what the step wants.
     pub operands: [u32; 3],
+    pub extra: u32,
     pub site: Site,
     pub places: [Place; 3],
     pub op: Op,
-    pub extra: u32,
     /// For a jump or call, how often it was taken. Other steps keep a mask, header or table here.
     pub data: Data,
 }
@@ -68,6 +68,19 @@ impl Data {
 }
 
 impl Cell {
+    /// Where a jump or `call` goes. It takes the room of operand `c` and of `extra`, since every
+    /// loop would wait for an offset to be added.
+    #[inline(always)]
+    pub fn target(&self) -> *mut Cell {
+        // SAFETY: those eight bytes are aligned, and any bits are a valid raw pointer.
+        unsafe { *(&raw const *self).byte_add(TARGET).cast() }
+    }
+
+    pub fn set_target(&mut self, target: *mut Cell) {
+        // SAFETY: as for `target`.
+        unsafe { *(&raw mut *self).byte_add(TARGET).cast() = target };
+    }
+
     pub const BLANK: Cell = Cell {
         threaded: threaded::<control::Finish>,
         single: single::<control::Finish>,
@@ -80,6 +93,7 @@ impl Cell {
     };
 }
 
+const TARGET: usize = std::mem::offset_of!(Cell, operands) + 2 * size_of::<u32>();
 pub(super) const CELL: isize = size_of::<Cell>() as isize;
 
 /// The registers.
@@ -230,14 +244,9 @@ impl Cpu {
     /// Every jump, call and return ends here, and only here can a time slice end.
     #[inline(always)]
     unsafe fn transfer(&mut self, to: *mut Cell) -> Flow {
-        self.leap(to, (to as isize).wrapping_sub(self.ip as isize))
-    }
-
-    #[inline(always)]
-    unsafe fn leap(&mut self, to: *mut Cell, bytes: isize) -> Flow {
-        self.limit = self.limit.wrapping_add(bytes).wrapping_sub(CELL);
-        self.ip = to;
-        if self.limit <= to as isize { unlikely(Exit::Checkpoint) } else { Ok(()) }
+        let fuel = self.limit.wrapping_sub(self.ip as isize + CELL);
+        (self.ip, self.limit) = (to, fuel.wrapping_add(to as isize));
+        if fuel <= 0 { unlikely(Exit::Checkpoint) } else { Ok(()) }
     }
 
     #[inline(always)]

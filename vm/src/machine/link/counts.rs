@@ -36,7 +36,7 @@ impl Vm {
         let mut tallies = vec![Tally::default(); sites.len()];
         for (site, tally) in sites.iter().zip(&mut tallies) {
             // SAFETY: lowering filled each cell's data as its opcode says.
-            unsafe { self.count_jumps(site.cell, tally, &mut arrivals) };
+            unsafe { self.count_jumps(&*site.cell, tally, &mut arrivals) };
         }
         let mut falling = 0;
         for ((site, tally), arrivals) in sites.iter().zip(&mut tallies).zip(arrivals) {
@@ -53,10 +53,9 @@ impl Vm {
         tallies
     }
 
-    unsafe fn count_jumps(&self, at: *const Cell, tally: &mut Tally, arrivals: &mut [i64]) {
-        let cell = &*at;
+    unsafe fn count_jumps(&self, cell: &Cell, tally: &mut Tally, arrivals: &mut [i64]) {
         let mut arrive = |site: Site, count: u64| arrivals[site.index()] += count as i64;
-        let jumps_to = || (*at.byte_offset(cell.operands[2] as i32 as isize)).site;
+        let jumps_to = || (*cell.target()).site;
         match cell.op {
             Op::Call => {
                 let callee = Callee::Function(self.program.sites[jumps_to().index()].function);

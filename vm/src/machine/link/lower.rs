@@ -4,7 +4,7 @@ use super::registers::{Registers, trade_inputs};
 use super::{LoadedFunction, LoadedModule, OpenFrames, Pinned, Program, SiteInfo};
 use crate::code::{CaseArms, Function, Instruction, Kind, Module, Op, Operand, Role, Type, TypeId};
 use crate::heap::{Allocated, Heap, Packing, SLOT, pointer_offsets};
-use crate::machine::exec::{self, CELL, CallSite, Cell, Data, FRAME_HEADER, FrameHeader};
+use crate::machine::exec::{self, CallSite, Cell, Data, FRAME_HEADER, FrameHeader};
 use crate::machine::exec::{Jump, Keys, Place, RETURN_SLACK, Switch, Target, Variety};
 use crate::machine::{Callee, Site};
 use std::mem::offset_of;
@@ -257,7 +257,7 @@ impl Lowering<'_> {
         let [input, _, output] = instruction.operands;
         let table = cell.operands[1];
         if let Operand::Label(label) = output {
-            cell.operands[2] = ((label as isize - pc as isize) * CELL) as u32;
+            cell.set_target(self.entry().wrapping_add(label as usize));
         }
         if instruction.op == Op::Lea || closes_frame(instruction.op) {
             cell.operands[1] = self.open.last().map_or(0, |frame| frame.start as u32);
@@ -281,8 +281,8 @@ impl Lowering<'_> {
             Op::Call => {
                 // SAFETY: the verifier checked that the function exists.
                 let target = unsafe { *self.target(table) };
-                let distance = target.entry as isize - self.entry().wrapping_add(pc) as isize;
-                (cell.operands[2], cell.extra) = (distance as u32, target.extent);
+                cell.operands[0] = target.extent;
+                cell.set_target(target.entry);
             }
             Op::Spawn => {
                 cell.extra = self.loaded.first_function + table;
