@@ -109,7 +109,9 @@ impl Recorder {
         };
         let widest = ((max - mean) * (mean - min)).sqrt();
         let variance = (measured.variance - self.correction.removed_variance()).max(0.0);
-        if std::env::var_os("COST_DEBUG").is_some() { instruction.operands = format!("{} {}", measured.mean, self.correction.exposed); }
+        if std::env::var_os("COST_DEBUG").is_some() {
+            instruction.operands = format!("{} {}", measured.mean, self.correction.exposed);
+        }
         instruction.timed = measured.kept + measured.set_aside;
         instruction.set_aside = measured.set_aside;
         instruction.mean_ns = Some(mean);

@@ -1,6 +1,7 @@
 //! The clocks that can stamp an opcode.
 #![allow(unsafe_code)]
 
+use super::fine::Scale;
 use clap::ValueEnum;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
@@ -8,6 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 /// How long the cycle counter is compared with the standard clock to find its rate.
 const RATE_INTERVAL: Duration = Duration::from_micros(100);
 const STEP_READS: usize = 256;
+const CLUSTER_TICKS: u64 = 2;
 
 /// One of this machine's clocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -132,6 +134,10 @@ impl Clock {
         (later.wrapping_sub(earlier) as i64).max(0) as f64 * self.ns_per_tick
     }
 
+    pub(super) fn scale(&self) -> Scale {
+        Scale::new(self.ns_per_tick)
+    }
+
     pub(super) fn ticks_in(&self, ns: f64) -> u64 {
         (ns / self.ns_per_tick) as u64
     }
@@ -140,22 +146,25 @@ impl Clock {
         self.between(earlier, self.read())
     }
 
-    /// The smallest difference that the clock really shows: the least gap between the distinct
-    /// intervals that it reports, or the least interval. Some counters add a tick or so between
-    /// their real steps, which does not count as one.
+    /// The smallest difference that the clock really shows. A coarse clock's intervals fall in
+    /// tight clusters, a tick or two wide, and its step is the least distance between those.
     pub(super) fn step_ns(&self) -> f64 {
         let interval = |spin| {
             let before = self.read();
-            (0..spin % 64).for_each(|_| std::hint::black_box(()));
+            (0..spin).for_each(|_| std::hint::black_box(()));
             self.read().saturating_sub(before)
         };
         let mut intervals: Vec<u64> = (0..STEP_READS).map(interval).chain([0]).collect();
         intervals.sort_unstable();
-        intervals.dedup();
-        let gaps: Vec<u64> = intervals.windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let is_smooth = gaps.windows(3).any(|run| run.iter().all(|&gap| gap <= 2));
-        let real = gaps.iter().filter(|&&gap| is_smooth || gap > 2).min();
-        real.or(gaps.first()).map_or(0.0, |&ticks| ticks as f64 * self.ns_per_tick)
+        let clusters = || intervals.chunk_by(|a, b| b - a <= CLUSTER_TICKS);
+        let is_fine = clusters().any(|c| c[c.len() - 1] - c[0] > 2 * CLUSTER_TICKS);
+        let mut marks: Vec<u64> = match is_fine {
+            true => intervals.clone(),
+            false => clusters().map(|cluster| cluster[cluster.len() / 2]).collect(),
+        };
+        marks.dedup();
+        let least = marks.windows(2).map(|pair| pair[1] - pair[0]).min();
+        least.unwrap_or(1) as f64 * self.ns_per_tick
     }
 
     /// `None` where the system does not say, or the clock is not the system's.

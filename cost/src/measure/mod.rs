@@ -10,6 +10,7 @@ mod assemble;
 mod calibration;
 mod clock;
 mod compare;
+mod fine;
 mod outliers;
 mod pacing;
 mod recorder;

@@ -172,9 +172,11 @@ impl Recorder {
         let reading =
             Reading { tape: &self.tape, clock: &self.clock, correction: &self.correction };
         let shadow = &mut self.shadows[slot as usize];
-        match self.settings.mode {
-            Mode::Count => self.digest.read::<false>(&reading, &mut shadow.stack),
-            _ => self.digest.read::<true>(&reading, &mut shadow.stack),
+        if self.settings.mode == Mode::Count {
+            self.digest.follow::<false>(&self.tape, &mut shadow.stack);
+        } else {
+            self.digest.time(&reading);
+            self.digest.follow::<true>(&self.tape, &mut shadow.stack);
         }
         if let Sequel::Catch { frames } = sequel {
             shadow.stack.unwind(frames);
@@ -367,8 +369,10 @@ impl Probe for Recorder {
 
     #[inline(always)]
     fn executed(&mut self, site: Site, vm: &Vm) {
-        let ticks = self.clock.read();
-        self.tape.stamps.push(Stamp { site, freed: vm.objects_freed() as u32, ticks });
+        // All but the reading is written first, while the opcode is still finishing.
+        let stamp = Stamp { site, freed: vm.objects_freed() as u32, ticks: 0 };
+        let stamp = self.tape.stamps.push_mut(stamp);
+        stamp.ticks = self.clock.read();
     }
 
     #[inline(always)]

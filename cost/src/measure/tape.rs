@@ -2,6 +2,7 @@
 
 use super::calibration::Correction;
 use super::clock::{Absence, Clock};
+use super::fine::Fine;
 use super::outliers::Outliers;
 use super::spreads::Spreads;
 use super::timings::{Flow, Timings, Work};
@@ -47,6 +48,8 @@ pub(super) struct Digest {
     pub absence: Absence,
     /// When the run began.
     pub origin: u64,
+    /// What each execution on the last tape took.
+    times: Vec<Fine>,
 }
 
 /// What a tape is read with.
@@ -57,8 +60,7 @@ pub(super) struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    /// What the instruction at this place on the tape took, beyond a null opcode.
-    #[inline(always)]
+    /// What the instruction with this stamp took, beyond a null opcode.
     fn ns(&self, before: &Stamp, stamp: &Stamp) -> f64 {
         self.clock.between(before.ticks, stamp.ticks) - self.correction.removed_ns()
     }
@@ -81,48 +83,69 @@ impl Digest {
             interruptions: (0, 0.0),
             absence: Absence::from_now(clock),
             origin: clock.read(),
+            times: Vec::new(),
         }
     }
 
-    /// Takes in a tape that the thread with this stack made.
-    pub fn read<const TIMED: bool>(&mut self, reading: &Reading, stack: &mut Stack) {
-        let mut notable_ns = self.outliers.floor_ns().min(INTERRUPTED_NS);
-        let mut top = stack.top;
-        let (mut steps, mut spent) = (0u32, 0.0);
-        for (place, pair) in reading.tape.stamps.windows(2).enumerate() {
-            let (before, stamp) = (&pair[0], &pair[1]);
-            let facts = self.timings.facts(stamp.site);
-            if stack.is_between_frames() {
-                self.tree.charge(top.node, (steps, spent));
-                (steps, spent) = (0, 0.0);
-                top = self.tree.arrive(stack, top, facts);
-            }
-            steps += 1;
-            if TIMED {
-                let mut ns = reading.ns(before, stamp);
-                let is_kept = ns <= notable_ns || {
-                    let kept = self.examine(reading, place + 1, ns);
-                    notable_ns = self.outliers.floor_ns().min(INTERRUPTED_NS);
-                    ns = kept.unwrap_or(0.0);
-                    kept.is_some()
-                };
-                if is_kept {
-                    self.timings.add(stamp.site, ns, stamp.freed != before.freed);
+    /// Adds each execution on a tape to its instruction's statistics, and leaves its time for
+    /// [`follow`](Self::follow).
+    pub fn time(&mut self, reading: &Reading) {
+        let stamps = &reading.tape.stamps[..];
+        let (scale, removed) = (reading.clock.scale(), Fine::of(reading.correction.removed_ns()));
+        self.times.resize(stamps.len(), Fine::ZERO);
+        let mut place = 1;
+        loop {
+            let notable = Fine::of(self.outliers.floor_ns().min(INTERRUPTED_NS));
+            let measure = |before: &Stamp, stamp: &Stamp| {
+                let time = scale.between(before.ticks, stamp.ticks) - removed;
+                (time <= notable && stamp.freed == before.freed).then_some(time)
+            };
+            place +=
+                self.timings.add_ordinary(&stamps[place - 1..], &mut self.times[place..], measure);
+            let Some(stamp) = stamps.get(place) else { return };
+            let before = &stamps[place - 1];
+            let time = match scale.between(before.ticks, stamp.ticks) - removed {
+                time if time <= notable => Some(time),
+                _ => self.examine(reading, place, reading.ns(before, stamp)).map(Fine::of),
+            };
+            time.into_iter()
+                .for_each(|time| self.timings.add(stamp.site, time, stamp.freed != before.freed));
+            self.times[place] = time.unwrap_or(Fine::ZERO);
+            place += 1;
+        }
+    }
+
+    /// Follows the thread with this stack through a tape's calls and lines.
+    pub fn follow<const TIMED: bool>(&mut self, tape: &Tape, stack: &mut Stack) {
+        self.times.resize(tape.stamps.len(), Fine::ZERO);
+        let (mut stamps, mut times) = (&tape.stamps[1..], &self.times[1..]);
+        while let Some(first) = stamps.first() {
+            self.tree.arrive(stack, self.timings.facts(first.site));
+            let (mut pass, mut steps, mut spent) = (stack.top.pass, 0, Fine::ZERO);
+            let mut flow = Flow::Straight;
+            for (stamp, &time) in stamps.iter().zip(times) {
+                let facts = self.timings.facts(stamp.site);
+                if TIMED {
+                    self.spreads.add(&mut pass, facts, time);
+                    spent += time;
                 }
-                self.spreads.add(&mut top.pass, facts, ns);
-                spent += ns;
+                (steps, flow) = (steps + 1, facts.flow);
+                if flow != Flow::Straight {
+                    break;
+                }
             }
-            match facts.flow {
+            match flow {
                 Flow::Straight => {}
-                Flow::Calls => stack.begin_call(stamp.site),
+                Flow::Calls => stack.begin_call(stamps[steps - 1].site),
                 Flow::Returns => {
-                    self.spreads.finish(&mut top.pass);
+                    self.spreads.finish(&mut pass);
                     stack.begin_return();
                 }
             }
+            stack.top.pass = pass;
+            self.tree.charge(stack.top.node, steps, spent);
+            (stamps, times) = (&stamps[steps..], &times[steps..]);
         }
-        self.tree.charge(top.node, (steps, spent));
-        stack.top = top;
     }
 
     /// Finds why an execution was slow, and gives the part of it that is the program's, if any.

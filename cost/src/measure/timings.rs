@@ -1,7 +1,9 @@
 //! Running statistics for each instruction.
 
 use super::calibration::Correction;
+use super::fine::{Fine, Squares};
 use super::spreads::Spreads;
+use super::tape::Stamp;
 use cost_vm::code::{Family, Instruction, Op, Operand};
 use cost_vm::{Site, Vm};
 
@@ -67,19 +69,24 @@ pub(super) struct Facts {
 #[derive(Clone, Copy)]
 struct Moments {
     count: u64,
-    sum: f64,
-    squares: f64,
-    min: f64,
-    max: f64,
+    sum: Fine,
+    squares: Squares,
+    min: Fine,
+    max: Fine,
 }
 
 impl Moments {
-    const NONE: Moments =
-        Moments { count: 0, sum: 0.0, squares: 0.0, min: f64::INFINITY, max: f64::NEG_INFINITY };
+    const NONE: Moments = Moments {
+        count: 0,
+        sum: Fine::ZERO,
+        squares: Squares::ZERO,
+        min: Fine::MOST,
+        max: Fine::LEAST,
+    };
 
     #[inline(always)]
-    fn add(&mut self, ns: f64) {
-        self.merge(&Moments { count: 1, sum: ns, squares: ns * ns, min: ns, max: ns });
+    fn add(&mut self, time: Fine) {
+        self.merge(&Moments { count: 1, sum: time, squares: time.squared(), min: time, max: time });
     }
 
     #[inline(always)]
@@ -87,25 +94,15 @@ impl Moments {
         self.count += other.count;
         self.sum += other.sum;
         self.squares += other.squares;
-        // Plain comparisons, since `f64::min` spends time on NaN.
-        self.min = if other.min < self.min { other.min } else { self.min };
-        self.max = if other.max > self.max { other.max } else { self.max };
+        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
     }
-}
-
-/// The part that every execution touches, in one cache line.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Hot {
-    facts: Facts,
-    kept: Moments,
-    /// The time of the executions that freed something.
-    freeing: f64,
 }
 
 #[derive(Clone, Copy)]
 struct Cold {
     first: f64,
+    /// The time of the executions that freed something.
+    freeing: Fine,
     set_aside: u64,
     /// Those of the executions set aside that may have been page faults.
     faults: Moments,
@@ -132,7 +129,8 @@ pub(super) struct Measured {
 
 #[derive(Default)]
 pub(super) struct Timings {
-    hot: Vec<Hot>,
+    facts: Vec<Facts>,
+    kept: Vec<Moments>,
     cold: Vec<Cold>,
     functions: u32,
     modules: usize,
@@ -141,7 +139,6 @@ pub(super) struct Timings {
 impl Timings {
     /// Makes room for the modules that are new.
     pub fn extend(&mut self, vm: &Vm, spreads: &mut Spreads) {
-        self.hot.reserve(vm.site_count() - self.hot.len());
         for (place, module) in vm.modules().enumerate().skip(self.modules) {
             for function in &module.functions {
                 for (pc, instruction) in function.instructions.iter().enumerate() {
@@ -157,10 +154,12 @@ impl Timings {
                         begins_statement: instruction.begins_statement,
                         work: Work::of(instruction),
                     };
-                    let is_fused = vm.is_fused(Site(self.hot.len() as u32));
-                    self.hot.push(Hot { facts, kept: Moments::NONE, freeing: 0.0 });
+                    let is_fused = vm.is_fused(Site(self.facts.len() as u32));
+                    self.facts.push(facts);
+                    self.kept.push(Moments::NONE);
                     self.cold.push(Cold {
                         first: 0.0,
+                        freeing: Fine::ZERO,
                         set_aside: 0,
                         faults: Moments::NONE,
                         is_fused,
@@ -174,24 +173,40 @@ impl Timings {
 
     #[inline(always)]
     pub fn facts(&self, site: Site) -> Facts {
-        self.hot[site.index()].facts
+        self.facts[site.index()]
     }
 
     pub fn work(&self, site: Site) -> Work {
         self.facts(site).work
     }
 
+    /// Adds the executions that follow the first of `stamps`, for as long as `measure` finds them
+    /// ordinary and none is its instruction's first. Gives how many, with their times in `times`.
     #[inline(always)]
-    pub fn add(&mut self, site: Site, ns: f64, freed: bool) {
-        let hot = &mut self.hot[site.index()];
-        if hot.kept.count == 0 {
-            std::hint::cold_path();
-            self.cold[site.index()].first = ns;
+    pub fn add_ordinary(
+        &mut self,
+        stamps: &[Stamp],
+        times: &mut [Fine],
+        measure: impl Fn(&Stamp, &Stamp) -> Option<Fine>,
+    ) -> usize {
+        let (kept, all) = (&mut self.kept[..], times.len());
+        let is_unusual = |([before, stamp], noted): (&[Stamp; 2], &mut Fine)| {
+            let kept = &mut kept[stamp.site.index()];
+            let time = measure(before, stamp).filter(|_| kept.count > 0);
+            time.inspect(|&time| kept.add(time)).map(|time| *noted = time).is_none()
+        };
+        stamps.array_windows().zip(times).position(is_unusual).unwrap_or(all)
+    }
+
+    pub fn add(&mut self, site: Site, time: Fine, freed: bool) {
+        let (kept, cold) = (&mut self.kept[site.index()], &mut self.cold[site.index()]);
+        if kept.count == 0 {
+            cold.first = time.ns();
         }
-        hot.kept.add(ns);
         if freed {
-            hot.freeing += ns;
+            cold.freeing += time;
         }
+        kept.add(time);
     }
 
     pub fn set_aside(&mut self, site: Site, ns: f64) {
@@ -199,18 +214,17 @@ impl Timings {
         let cold = &mut self.cold[site.index()];
         cold.set_aside += 1;
         if may_be_fault {
-            cold.faults.add(ns);
+            cold.faults.add(Fine::of(ns));
         }
     }
 
     /// How many executions have been timed, with those set aside.
     pub fn timed(&self, site: Site) -> u64 {
-        self.hot[site.index()].kept.count + self.cold[site.index()].set_aside
+        self.kept[site.index()].count + self.cold[site.index()].set_aside
     }
 
     pub fn measured(&self, site: Site) -> Option<Measured> {
-        let (Hot { mut kept, freeing, .. }, cold) =
-            (self.hot[site.index()], self.cold[site.index()]);
+        let (mut kept, cold) = (self.kept[site.index()], self.cold[site.index()]);
         if kept.count + cold.set_aside == 0 {
             return None;
         }
@@ -221,20 +235,21 @@ impl Timings {
         let count = kept.count;
         if count == 0 {
             // Every execution was interrupted, so all that is known is that it is fixed work.
-            kept.add(0.0);
+            kept.add(Fine::ZERO);
         }
-        let mean = kept.sum / kept.count as f64;
+        let sum = kept.sum.ns();
+        let mean = sum / kept.count as f64;
         Some(Measured {
             kept: count,
             set_aside,
             first: cold.first,
-            usual: if count > 1 { (kept.sum - cold.first) / (count - 1) as f64 } else { mean },
+            usual: if count > 1 { (sum - cold.first) / (count - 1) as f64 } else { mean },
             mean,
-            min: kept.min,
-            max: kept.max,
-            variance: (kept.squares / kept.count as f64 - mean * mean).max(0.0),
-            freeing: if kept.sum > 0.0 { (freeing / kept.sum).clamp(0.0, 1.0) } else { 0.0 },
-            faults: (faults.count, faults.sum),
+            min: kept.min.ns(),
+            max: kept.max.ns(),
+            variance: (kept.squares.ns_squared() / kept.count as f64 - mean * mean).max(0.0),
+            freeing: if sum > 0.0 { (cold.freeing.ns() / sum).clamp(0.0, 1.0) } else { 0.0 },
+            faults: (faults.count, faults.sum.ns()),
         })
     }
 

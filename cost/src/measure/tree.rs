@@ -1,5 +1,6 @@
 //! The call tree, and each thread's place in it.
 
+use super::fine::Fine;
 use super::spreads::Pass;
 use super::timings::{Facts, Timings};
 use crate::profile::{NodeKind, Thread};
@@ -40,6 +41,12 @@ pub(super) struct Frame {
     pub pass: Pass,
 }
 
+impl Frame {
+    fn of(node: u32) -> Frame {
+        Frame { node, pass: Pass::default() }
+    }
+}
+
 /// What a thread's next instruction will settle.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Transit {
@@ -61,11 +68,6 @@ pub(super) struct Stack {
 }
 
 impl Stack {
-    #[inline(always)]
-    pub fn is_between_frames(&self) -> bool {
-        self.transit != Transit::None
-    }
-
     #[inline(always)]
     pub fn begin_call(&mut self, site: Site) {
         self.transit = Transit::Call(site);
@@ -108,36 +110,30 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub fn charge(&mut self, node: u32, (steps, ns): (u32, f64)) {
-        if steps > 0 {
-            let seen = &mut self.nodes[node as usize];
-            seen.steps += f64::from(steps) * self.weight;
-            seen.ns += ns * self.weight;
-        }
+    pub fn charge(&mut self, node: u32, steps: usize, time: Fine) {
+        let seen = &mut self.nodes[node as usize];
+        seen.steps += f64::from(steps as u32) * self.weight;
+        seen.ns += time.ns() * self.weight;
     }
 
-    /// The frame that an instruction runs in, given that the last one called or returned.
+    /// Finds the frame that an instruction runs in, if the last one called or returned.
     #[inline(always)]
-    pub fn arrive(&mut self, stack: &mut Stack, top: Frame, facts: Facts) -> Frame {
-        let node = match std::mem::replace(&mut stack.transit, Transit::None) {
+    pub fn arrive(&mut self, stack: &mut Stack, facts: Facts) {
+        match std::mem::take(&mut stack.transit) {
             Transit::Call(site) if facts.is_entry => {
                 if stack.callers.len() == DEEPEST {
                     stack.callers.clear();
                 }
-                stack.callers.push(top);
-                self.callee(top.node, site, facts.function)
+                stack.callers.push(stack.top);
+                stack.top = Frame::of(self.callee(stack.top.node, site, facts.function));
+                self.nodes[stack.top.node as usize].calls += self.weight;
             }
-            Transit::None | Transit::Call(_) => return top,
             Transit::Return => {
-                let mut lost = || self.root(stack.thread, facts.function, NodeKind::Folded);
-                return stack
-                    .callers
-                    .pop()
-                    .unwrap_or_else(|| Frame { node: lost(), ..Frame::default() });
+                let lost = || Frame::of(self.root(stack.thread, facts.function, NodeKind::Folded));
+                stack.top = stack.callers.pop().unwrap_or_else(lost);
             }
-        };
-        self.nodes[node as usize].calls += self.weight;
-        Frame { node, ..Frame::default() }
+            Transit::None | Transit::Call(_) => {}
+        }
     }
 
     /// Finds where a thread stands, after it has run unseen. Gives the depth of its stack.
@@ -165,7 +161,7 @@ impl Tree {
                 }
                 None => self.root(thread.1, facts.function, NodeKind::Plain),
             };
-            stack.top = Frame { node, ..Frame::default() };
+            stack.top = Frame::of(node);
         }
         if sites.first().is_some_and(|&site| code.facts(site).is_entry) {
             self.nodes[stack.top.node as usize].calls += self.weight;

@@ -226,14 +226,14 @@ pub struct Activity {
     pub total_ns: Option<f64>,
 }
 
-/// None of these is part of any instruction's `total_ns`, except `Freeing`.
+/// None of these is part of any instruction's `total_ns`, except `Freeing` and `Scheduler`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ActivityKind {
     /// Freeing objects, within the instructions that dropped them. `count` is of objects.
     Freeing,
     Collector,
-    /// `count` is of thread switches.
+    /// Switching threads, within the instructions that blocked. `count` is of switches.
     Scheduler,
     /// Compiling and linking modules for `load`.
     Compilation,

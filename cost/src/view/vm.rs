@@ -88,11 +88,13 @@ fn write_table(report: &Report, page: &mut Page) {
 }
 
 /// Every part that did anything. Those with a share add up to the instructions' time, the
-/// collector's and the scheduler's.
+/// collector's.
 pub(crate) fn parts(report: &Report) -> Vec<Part> {
     let profile = report.profile;
     let Split { dispatch, mut families, builtins } = split(profile);
-    let freeing = take_freeing(profile, &mut families);
+    let freeing = take(profile.activity(ActivityKind::Freeing), &FREEING, &mut families);
+    let switching =
+        take(profile.activity(ActivityKind::Scheduler), &[Family::Thread], &mut families);
     let activity = |kind| {
         let (steps, ns) = profile.activity(kind);
         Cost { steps, ns }
@@ -105,6 +107,8 @@ pub(crate) fn parts(report: &Report) -> Vec<Part> {
         ("freeing", freeing),
         ("cycle collector", activity(ActivityKind::Collector)),
         ("scheduler", activity(ActivityKind::Scheduler)),
+        ("scheduler", switching),
+        ("compilation", activity(ActivityKind::Compilation)),
     ];
 
     let timed = report.totals.is_timed();
@@ -153,12 +157,16 @@ fn split(profile: &Profile) -> Split<'_> {
     split
 }
 
-fn take_freeing(profile: &Profile, families: &mut IndexMap<Option<Family>, Cost>) -> Cost {
-    let (steps, ns) = profile.activity(ActivityKind::Freeing);
-    let frees = |family: &Option<Family>| family.is_some_and(|family| FREEING.contains(&family));
-    let freers: Vec<_> = families.iter_mut().filter(|(f, _)| frees(f)).map(|(_, c)| c).collect();
-    let available: f64 = freers.iter().map(|cost| cost.ns).sum();
-    freers.into_iter().for_each(|cost| cost.ns *= 1.0 - fraction(ns, available));
+/// Takes an activity's time out of the families whose opcodes did it.
+fn take(
+    (steps, ns): (u64, f64),
+    from: &[Family],
+    families: &mut IndexMap<Option<Family>, Cost>,
+) -> Cost {
+    let did_it = |family: &Option<Family>| family.is_some_and(|family| from.contains(&family));
+    let doers: Vec<_> = families.iter_mut().filter(|(f, _)| did_it(f)).map(|(_, c)| c).collect();
+    let available: f64 = doers.iter().map(|cost| cost.ns).sum();
+    doers.into_iter().for_each(|cost| cost.ns *= 1.0 - fraction(ns, available));
     Cost { steps, ns: ns.min(available) }
 }
 

@@ -13,7 +13,7 @@ mod string;
 
 pub(crate) use array::Packing;
 pub(crate) use object::{Form, Header, Object, SLOT, Shape};
-pub(crate) use string::Text;
+pub(crate) use string::{Text, compare_bytes};
 
 use crate::code::Kind;
 use indexmap::IndexSet;

@@ -87,7 +87,7 @@ impl Heap {
 
     /// Copies `count` values of `bytes` each over others. The two runs may overlap, and either may
     /// lie in an object that only the old values keep alive.
-    #[inline]
+    #[inline(never)]
     pub(crate) unsafe fn copy_values(
         &mut self,
         from: *const u8,
@@ -120,11 +120,24 @@ impl Heap {
         shape: Shape,
     ) {
         match (slots, shape) {
-            (1, Shape::PLAIN) => *to.cast::<u64>() = *from.cast(),
+            (1, Shape::PLAIN) => copy_slots::<1>(from, to),
+            (2, Shape::PLAIN) => copy_slots::<2>(from, to),
+            (3, Shape::PLAIN) => copy_slots::<3>(from, to),
+            (4, Shape::PLAIN) => copy_slots::<4>(from, to),
             (1, _) => self.replace(to.cast(), from.cast::<Object>().read().retain()),
             _ => self.copy_values(from, to, (1, slots * SLOT), shape),
         }
     }
+}
+
+/// Reads in halves, because a processor stalls on a read that is wider than the write before it,
+/// and a slot often holds an int that was only just written.
+#[inline(always)]
+unsafe fn copy_slots<const N: usize>(from: *const u8, to: *mut u8) {
+    let half = |index| from.cast::<u32>().add(index).read_volatile();
+    let slot = |i| std::mem::transmute::<[u32; 2], u64>([half(2 * i), half(2 * i + 1)]);
+    let slots: [u64; N] = std::array::from_fn(slot);
+    (0..N).for_each(|i| to.cast::<u64>().add(i).write_volatile(slots[i]));
 }
 
 /// Whether freeing it is only a matter of its memory.

@@ -55,9 +55,7 @@ impl<'a> Text<'a> {
     #[inline]
     pub fn compare(self, other: Text) -> Ordering {
         match (self, other) {
-            // Most strings differ at once, and then need no call to `memcmp`.
-            (Text::Narrow([a, ..]), Text::Narrow([b, ..])) if a != b => a.cmp(b),
-            (Text::Narrow(a), Text::Narrow(b)) => a.cmp(b),
+            (Text::Narrow(a), Text::Narrow(b)) => compare_bytes(a, b),
             _ => self.codes().cmp(other.codes()),
         }
     }
@@ -138,6 +136,17 @@ impl Object {
             _ => self.write(index, Text::Wide(&[code])),
         }
         true
+    }
+}
+
+/// Most strings are short or differ early, and then need no call to `memcmp`.
+#[inline(always)]
+pub(crate) fn compare_bytes(a: &[u8], b: &[u8]) -> Ordering {
+    const SHORT: usize = 8;
+    match a.iter().zip(b).take(SHORT).find(|(a, b)| a != b) {
+        Some((a, b)) => a.cmp(b),
+        None if a.len().min(b.len()) <= SHORT => a.len().cmp(&b.len()),
+        None => a.cmp(b),
     }
 }
 

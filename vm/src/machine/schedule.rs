@@ -164,20 +164,20 @@ impl Vm {
     #[inline(never)]
     unsafe fn trace<P: Probe>(&mut self, probe: &mut P, mut steps: u64) -> Exit {
         let fuel = self.refuel(u64::MAX);
-        let mut site = (*self.cpu.ip).site;
+        let mut next = self.fetch_single();
         self.schedule.tracing = self.threads.current;
         probe.begin_trace(self);
-        let exit = loop {
-            let exit = self.run_single();
+        let (exit, site) = loop {
+            let (site, exit) = (next.0, self.run_single(next.1));
             if exit == Exit::Fetch {
-                break exit;
+                break (exit, site);
             }
-            probe.executed(site, self);
+            next = self.fetch_single();
             steps -= 1;
-            if exit != Exit::Next || steps == 0 || probe.stops_before((*self.cpu.ip).site) {
-                break exit;
+            probe.executed(site, self);
+            if exit != Exit::Next || steps == 0 || probe.stops_before(next.0) {
+                break (exit, site);
             }
-            site = (*self.cpu.ip).site;
         };
         self.account(fuel, exit);
         self.schedule.tracing = None;

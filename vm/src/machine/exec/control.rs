@@ -3,7 +3,7 @@
 use super::operands::{Anywhere, Mode, Scalar, present};
 use super::{Cell, Cpu, Exit, Flow, Step};
 use crate::code::CaseArms;
-use crate::heap::Object;
+use crate::heap::{Object, compare_bytes};
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 
@@ -148,19 +148,24 @@ pub(super) trait Key: Scalar {
     unsafe fn find(self, arms: &CaseArms) -> Option<usize>;
 }
 
-/// The arm whose range holds `key`.
-pub(in crate::machine) fn search<K: Ord + ?Sized, B: std::borrow::Borrow<K>>(
-    key: &K,
+/// The arm whose range holds a key, given how a bound compares with that key.
+#[inline(always)]
+pub(in crate::machine) fn search<B>(
     arms: &[(B, B, u32)],
+    order: impl Fn(&B) -> Ordering,
 ) -> Option<usize> {
-    let index = arms.partition_point(|(_, highest, _)| highest.borrow() < key);
-    arms.get(index).is_some_and(|(lowest, ..)| lowest.borrow() <= key).then_some(index)
+    let index = arms.partition_point(|(_, highest, _)| order(highest).is_lt());
+    arms.get(index).is_some_and(|(lowest, ..)| order(lowest).is_le()).then_some(index)
 }
 
 impl Key for i64 {
     #[inline(never)]
     unsafe fn find(self, arms: &CaseArms) -> Option<usize> {
-        if let CaseArms::Numbers(arms) = arms { search(&self, arms) } else { None }
+        if let CaseArms::Numbers(arms) = arms {
+            search(arms, |bound| bound.cmp(&self))
+        } else {
+            None
+        }
     }
 }
 
@@ -174,7 +179,8 @@ impl Key for i32 {
 impl Key for Object {
     #[inline(never)]
     unsafe fn find(self, arms: &CaseArms) -> Option<usize> {
-        if let CaseArms::Strings(arms) = arms { search(&*self.text().to_str(), arms) } else { None }
+        let (CaseArms::Strings(arms), key) = (arms, self.text().to_str()) else { return None };
+        search(arms, |bound| compare_bytes(bound.as_bytes(), key.as_bytes()))
     }
 }
 

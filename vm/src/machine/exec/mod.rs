@@ -167,11 +167,13 @@ impl Exit {
     }
 
     /// Whether `ip` still points at an instruction that failed.
+    #[inline]
     pub fn is_failure(self) -> bool {
         (Exit::NilDereference as u8..=Exit::StackOverflow as u8).contains(&(self as u8))
     }
 
     /// Whether the last instruction has not led on to another.
+    #[inline]
     pub fn leaves_thread_midway(self) -> bool {
         (Exit::Blocked as u8..=Exit::StackOverflow as u8).contains(&(self as u8))
     }
@@ -268,7 +270,7 @@ fn unlikely<T>(exit: Exit) -> Flow<T> {
 
 pub(super) type Threaded =
     unsafe fn(*mut Cell, *mut u8, *mut Vm, isize, MaybeUninit<u64>, f64) -> Exit;
-pub(super) type Single = unsafe fn(*mut Vm) -> Exit;
+pub(super) type Single = unsafe fn(*mut Cell, *mut u8, *mut Vm) -> Exit;
 
 unsafe fn threaded<S: Step>(
     ip: *mut Cell,
@@ -285,8 +287,8 @@ unsafe fn threaded<S: Step>(
     }
 }
 
-unsafe fn single<S: Step>(vm: *mut Vm) -> Exit {
-    let mut cpu = Cpu { vm, ..(*vm).cpu };
+unsafe fn single<S: Step>(ip: *mut Cell, fp: *mut u8, vm: *mut Vm) -> Exit {
+    let mut cpu = Cpu { ip, fp, vm, ..(*vm).cpu };
     let flow = S::run(&mut cpu);
     (*vm).cpu = cpu;
     flow.err().unwrap_or(Exit::Next)
@@ -323,6 +325,9 @@ unsafe fn detour(
         return dispatch(cpu);
     }
     (*vm).cpu = cpu;
+    if exit == Exit::Blocked {
+        return exit;
+    }
     match (*vm).resolve(exit) {
         Exit::Next | Exit::Again => dispatch(Cpu { vm, ..(*vm).cpu }),
         exit => exit,
@@ -342,6 +347,13 @@ pub(super) unsafe fn watched(
     Exit::Watched
 }
 
+/// The next instruction, already fetched, so that a probe does not time the fetching.
+pub(super) struct Fetched {
+    ip: *mut Cell,
+    fp: *mut u8,
+    single: Single,
+}
+
 impl Vm {
     /// Runs threaded code until it needs the scheduler.
     #[inline(always)]
@@ -355,22 +367,34 @@ impl Vm {
         }
     }
 
+    /// Reads no further than one cell past a module's last, which lowering provides.
+    #[inline(always)]
+    pub(super) unsafe fn fetch_single(&self) -> (Site, Fetched) {
+        let Cpu { ip, fp, .. } = self.cpu;
+        ((*ip).site, Fetched { ip, fp, single: (*ip).single })
+    }
+
     /// Runs one instruction.
     #[inline(always)]
-    pub(super) unsafe fn run_single(&mut self) -> Exit {
+    pub(super) unsafe fn run_single(&mut self, next: Fetched) -> Exit {
+        match (next.single)(next.ip, next.fp, self) {
+            Exit::Next => Exit::Next,
+            exit => self.finish_single(exit),
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn finish_single(&mut self, mut exit: Exit) -> Exit {
         loop {
-            match ((*self.cpu.ip).single)(self) {
-                Exit::Next => return Exit::Next,
-                exit => match self.resolve(exit) {
-                    Exit::Again => {}
-                    exit => return exit,
-                },
+            match self.resolve(exit) {
+                Exit::Again => exit = ((*self.cpu.ip).single)(self.cpu.ip, self.cpu.fp, self),
+                exit => return exit,
             }
         }
     }
 
     /// Deals with the exits that are part of an instruction's own work.
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn resolve(&mut self, exit: Exit) -> Exit {
         let again = |done: Flow| done.err().unwrap_or(Exit::Again);
         match exit {

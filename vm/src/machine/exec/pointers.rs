@@ -58,9 +58,9 @@ impl<C: Mode> Step for Take<C> {
 }
 
 /// `movm` and `movmp`, or with `HEAD`, `headm` and `headmp`.
-pub(super) struct MoveBlock<const HEAD: bool, const POINTERS: bool>;
+pub(super) struct MoveBlock<const HEAD: bool>;
 
-impl<const HEAD: bool, const POINTERS: bool> Step for MoveBlock<HEAD, POINTERS> {
+impl<const HEAD: bool> Step for MoveBlock<HEAD> {
     #[inline(always)]
     unsafe fn run(cpu: &mut Cpu) -> Flow {
         let from: *mut u8 = match HEAD {
@@ -68,21 +68,9 @@ impl<const HEAD: bool, const POINTERS: bool> Step for MoveBlock<HEAD, POINTERS> 
             false => Anywhere::address(cpu, 0)?,
         };
         let (to, (slots, shape)) = (Anywhere::address(cpu, 2)?, cpu.block());
-        match (POINTERS, slots) {
-            (false, 2) => copy_slots::<2>(from, to),
-            (false, 3) => copy_slots::<3>(from, to),
-            (false, 4) => copy_slots::<4>(from, to),
-            _ => cpu.vm().heap.copy_values(from, to, (1, slots * SLOT), shape),
-        }
+        cpu.vm().heap.copy_value(from, to, slots, shape);
         cpu.advance_afresh()
     }
-}
-
-/// Slot by slot, since a wider read of what was just written piecemeal would stall.
-#[inline(always)]
-unsafe fn copy_slots<const N: usize>(from: *mut u8, to: *mut u8) {
-    let slots: [u64; N] = std::array::from_fn(|i| from.cast::<u64>().add(i).read_volatile());
-    to.cast::<[u64; N]>().write(slots);
 }
 
 /// A value that a list cell can hold in one slot.

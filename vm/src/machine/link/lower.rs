@@ -28,7 +28,7 @@ impl Program {
 
     fn lower(&mut self, module: &Module, heap: &mut Heap) -> Allocated<()> {
         let length = module.functions.iter().map(|function| function.instructions.len()).sum();
-        let cells = Pinned::new((0..length).map(|_| Cell::BLANK).collect::<Box<[Cell]>>());
+        let cells = Pinned::new((0..=length).map(|_| Cell::BLANK).collect::<Box<[Cell]>>());
         let first_function = self.functions.len() as u32;
         let (mut entry, mut first_site) = (cells.as_ptr().cast::<Cell>(), self.sites.len());
         let mut targets = Vec::new();
@@ -390,6 +390,8 @@ fn dense_labels(arms: &[(i64, i64, u32)], default: u32) -> Option<(i32, Vec<u32>
     if highest.saturating_sub(lowest.into()) >= DENSE_SPAN + 4 * arms.len() as i64 {
         return None;
     }
-    let label = |value: i64| exec::search(&value, arms).map_or(default, |arm| arms[arm].2);
+    let label = |value: i64| {
+        exec::search(arms, |bound| bound.cmp(&value)).map_or(default, |arm| arms[arm].2)
+    };
     Some((lowest, (lowest.into()..=highest).map(label).collect()))
 }

@@ -3,7 +3,7 @@
 
 use super::ThreadState;
 use crate::code::{AltArm, Direction};
-use crate::heap::{Object, SLOT};
+use crate::heap::{Object, SLOT, Shape};
 use crate::machine::exec::{Exit, FRAME_HEADER, Flow};
 use crate::machine::{Site, Vm};
 
@@ -176,7 +176,7 @@ impl Vm {
         let (ring, shape) = (channel.channel(), channel.header().shape);
         let width = ring.width as usize;
         let waiting = *queue(channel, !offer.sends);
-        let partner = (waiting != 0).then(|| *self.waiters.at(waiting));
+        let partner = (waiting != 0).then(|| &*self.waiters.at(waiting));
         if offer.sends {
             let place = partner.map_or_else(|| ring.push(), |receiver| receiver.offer.value);
             self.heap.copy_value(offer.value, place, width, shape);
@@ -185,17 +185,19 @@ impl Vm {
             if ring.length > 0 {
                 let front = ring.pop();
                 self.heap.copy_value(front, place, width, shape);
-                self.heap.clear(front, self.heap.pointers(shape));
+                if shape != Shape::PLAIN {
+                    self.heap.clear(front, self.heap.pointers(shape));
+                }
                 place = partner.map_or(place, |_| ring.push());
             }
             if let Some(sender) = partner {
                 self.heap.copy_value(sender.offer.value, place, width, shape);
             }
         }
-        if let Some(partner) = partner {
-            partner.offer.report(self.threads.get(partner.thread).chosen);
-            self.stop_waiting(partner.thread);
-            self.threads.make_ready(partner.thread);
+        if let Some(&Waiter { ref offer, thread, .. }) = partner {
+            offer.report(self.threads.get(thread).chosen);
+            self.stop_waiting(thread);
+            self.threads.make_ready(thread);
         }
         self.heap.release(channel);
     }
