@@ -103,6 +103,11 @@ pub trait Probe {
     #[inline(always)]
     fn begin_trace(&mut self, vm: &Vm) {}
 
+    /// An instruction of a traced stretch is about to run. The VM does nothing else between this
+    /// and [`executed`](Self::executed).
+    #[inline(always)]
+    fn executing(&mut self) {}
+
     /// An instruction of a traced stretch has run, blocked or failed.
     #[inline(always)]
     fn executed(&mut self, site: Site, vm: &Vm) {}

@@ -1,5 +1,6 @@
 //! Joining the VM's code and counts with what was measured, into a profile.
 
+use super::calibration::Overlap;
 use super::recorder::Recorder;
 use super::timings::Measured;
 use super::tree::{Path, Seen};
@@ -109,9 +110,6 @@ impl Recorder {
         };
         let widest = ((max - mean) * (mean - min)).sqrt();
         let variance = (measured.variance - self.correction.removed_variance()).max(0.0);
-        if std::env::var_os("COST_DEBUG").is_some() {
-            instruction.operands = format!("{} {}", measured.mean, self.correction.exposed);
-        }
         instruction.timed = measured.kept + measured.set_aside;
         instruction.set_aside = measured.set_aside;
         instruction.mean_ns = Some(mean);
@@ -174,7 +172,7 @@ impl Recorder {
             interrupted_ns = (interrupted_ns - measured.faults.1).max(0.0);
         }
         let switch_ns = fraction(self.timed_switches.1, self.timed_switches.0 as f64);
-        let switch_ns = self.correction.plain_ns(switch_ns, true);
+        let switch_ns = self.correction.plain_ns(switch_ns, Overlap::Some, true);
         let mut spent = self.activities.clone();
         spent.insert(ActivityKind::Interruption, (interruptions, interrupted_ns));
         let named: f64 = spent.values().map(|activity| activity.1).sum();

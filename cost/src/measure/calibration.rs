@@ -2,8 +2,7 @@
 //!
 //! Two small programs are run both traced and free, before the profiled run and all through it. A
 //! row of null opcodes gives the probe's own cost, and what a dispatch costs without the probe. A
-//! mix of ordinary opcodes gives how much of what they measure beyond that is only waiting, which a
-//! plain run overlaps with the opcodes around them.
+//! mix of ordinary opcodes gives what such an opcode measures, and what it adds to its dispatch.
 
 use super::Settings;
 use super::clock::Clock;
@@ -23,8 +22,20 @@ const TRACED_STEPS: u64 = 400;
 /// The start of a trace finds cold predictors, and is left out.
 const WARMING_STEPS: usize = 80;
 const FREE_STEPS: u64 = 4_000;
-/// How far ahead a processor can see: latency beyond this many dispatches is not overlapped.
-const OVERLAP_DISPATCHES: f64 = 1.5;
+/// A plain run goes on to the next few opcodes while one is still working, so nearly all of an
+/// opcode's first this many dispatches' worth of latency costs nothing.
+const OVERLAP_DISPATCHES: f64 = 2.75;
+const OVERLAPPED_SHARE: f64 = 0.9;
+/// No opcode is reckoned to take less than this part of a dispatch.
+const LEAST_WORK: f64 = 0.1;
+
+/// How much of an opcode's latency a plain run can hide.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Overlap {
+    Some,
+    /// A branch is slow when it is mispredicted, and then nothing useful runs beside it.
+    None,
+}
 
 /// What to make of a measured time.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,8 +48,9 @@ pub(super) struct Correction {
     pub null_variance: f64,
     /// A null opcode in a plain run.
     pub dispatch_ns: f64,
-    /// The part of a short opcode's measured time that a plain run really spends.
-    pub exposed: f64,
+    /// What an ordinary opcode measures beyond a null one, and takes beyond a dispatch.
+    pub ordinary_ns: f64,
+    pub work_ns: f64,
 }
 
 impl Correction {
@@ -54,18 +66,22 @@ impl Correction {
     }
 
     /// The plain time of an instruction that measures `ns` beyond a null opcode.
-    pub fn plain_ns(&self, ns: f64, is_fused: bool) -> f64 {
+    pub fn plain_ns(&self, ns: f64, overlap: Overlap, is_fused: bool) -> f64 {
         if self.raw {
             return ns;
         }
-        let short = ns.clamp(0.0, OVERLAP_DISPATCHES * self.dispatch_ns);
+        let latency = (ns - self.ordinary_ns).max(0.0);
+        let hidden = match overlap {
+            Overlap::Some => OVERLAPPED_SHARE * latency.min(OVERLAP_DISPATCHES * self.dispatch_ns),
+            Overlap::None => 0.0,
+        };
         let dispatch = if is_fused { 0.0 } else { self.dispatch_ns };
-        dispatch + self.exposed * short + (ns - short).max(0.0)
+        dispatch + self.work_ns + latency - hidden
     }
 
     /// Roughly, the plain time of some instructions that measure `ns` in all.
     pub fn plain_total(&self, steps: f64, ns: f64) -> f64 {
-        if steps > 0.0 { steps * self.plain_ns(ns / steps, false) } else { 0.0 }
+        if steps > 0.0 { steps * self.plain_ns(ns / steps, Overlap::Some, false) } else { 0.0 }
     }
 }
 
@@ -193,7 +209,8 @@ impl Calibrator {
             null_ns: self.null.typical(NULL_ROUNDS, |round| round.traced_ns),
             null_variance: self.null.typical(NULL_ROUNDS, |round| round.variance),
             dispatch_ns,
-            exposed: if measured > 0.0 { (spent / measured).clamp(0.0, 1.0) } else { 1.0 },
+            ordinary_ns: measured,
+            work_ns: spent.max(LEAST_WORK * dispatch_ns),
         }
     }
 }

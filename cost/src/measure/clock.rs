@@ -110,10 +110,28 @@ impl Clock {
 
     #[inline(always)]
     pub(super) fn read(&self) -> u64 {
-        match self.source {
-            Source::Cycles => counter::fenced(),
-            Source::Stopped => 0,
-            _ => self.read_other(),
+        (self.begin_read(), self.end_read()).0
+    }
+
+    /// Reads the clock once all earlier work is done. The counter takes a while to answer, and
+    /// what is done before [`end_read`](Self::end_read) runs in that shadow, almost for nothing.
+    #[inline(always)]
+    pub(super) fn begin_read(&self) -> u64 {
+        if matches!(self.source, Source::Cycles) {
+            counter::fence();
+            return counter::bare();
+        }
+        std::hint::cold_path();
+        if matches!(self.source, Source::Stopped) { 0 } else { self.read_other() }
+    }
+
+    /// Holds later work back until the reading is done.
+    #[inline(always)]
+    pub(super) fn end_read(&self) {
+        if matches!(self.source, Source::Cycles) {
+            counter::fence()
+        } else {
+            std::hint::cold_path()
         }
     }
 
@@ -175,9 +193,10 @@ impl Clock {
 
 /// The nanoseconds in one tick of the cycle counter.
 fn counter_period() -> f64 {
+    let fenced = || (counter::fence(), counter::bare(), counter::fence()).1;
     // Of several pairs of readings, the closest cannot have been interrupted.
     let pair = || {
-        let attempt = |_| (counter::fenced(), Instant::now(), counter::fenced());
+        let attempt = |_| (fenced(), Instant::now(), fenced());
         (0..4).map(attempt).min_by_key(|(before, _, after)| after.wrapping_sub(*before))
     };
     let Some((first, start, _)) = pair() else { return 1.0 };
@@ -209,10 +228,9 @@ mod counter {
     }
 
     #[inline(always)]
-    pub fn fenced() -> u64 {
+    pub fn fence() {
         // SAFETY: every x86-64 processor has this instruction.
-        let fence = || unsafe { _mm_lfence() };
-        (fence(), bare(), fence()).1
+        unsafe { _mm_lfence() }
     }
 }
 
@@ -235,10 +253,9 @@ mod counter {
     }
 
     #[inline(always)]
-    pub fn fenced() -> u64 {
+    pub fn fence() {
         // SAFETY: a barrier has no effect but on order.
-        let fence = || unsafe { asm!("isb", options(nostack, preserves_flags)) };
-        (fence(), bare(), fence()).1
+        unsafe { asm!("isb", options(nostack, preserves_flags)) }
     }
 }
 
@@ -254,7 +271,7 @@ mod counter {
         0
     }
 
-    pub use bare as fenced;
+    pub fn fence() {}
 }
 
 #[cfg(target_os = "linux")]

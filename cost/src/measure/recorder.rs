@@ -179,6 +179,7 @@ impl Recorder {
             self.digest.follow::<true>(&self.tape, &mut shadow.stack);
         }
         if let Sequel::Catch { frames } = sequel {
+            self.digest.spreads.finish(&mut shadow.stack.top.pass);
             shadow.stack.unwind(frames);
         }
         let traced = self.tape.stamps.len() as u64 - 1;
@@ -368,11 +369,14 @@ impl Probe for Recorder {
     }
 
     #[inline(always)]
+    fn executing(&mut self) {
+        self.clock.end_read();
+    }
+
+    #[inline(always)]
     fn executed(&mut self, site: Site, vm: &Vm) {
-        // All but the reading is written first, while the opcode is still finishing.
-        let stamp = Stamp { site, freed: vm.objects_freed() as u32, ticks: 0 };
-        let stamp = self.tape.stamps.push_mut(stamp);
-        stamp.ticks = self.clock.read();
+        let ticks = self.clock.begin_read();
+        self.tape.stamps.push(Stamp { site, freed: vm.objects_freed() as u32, ticks });
     }
 
     #[inline(always)]

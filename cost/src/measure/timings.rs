@@ -1,14 +1,14 @@
 //! Running statistics for each instruction.
 
-use super::calibration::Correction;
+use super::calibration::{Correction, Overlap};
 use super::fine::{Fine, Squares};
 use super::spreads::Spreads;
 use super::tape::Stamp;
-use cost_vm::code::{Family, Instruction, Op, Operand};
+use cost_vm::code::{Family, Instruction, Op};
 use cost_vm::{Site, Vm};
 
-/// Slow executions up to this long may be page faults.
-const PAGE_FAULT_NS: f64 = 30_000.0;
+/// Slow executions up to this long may be page faults, on a new array or a deep stack.
+const PAGE_FAULT_NS: f64 = 100_000.0;
 /// They are taken to be, and so the program's own, if there are this many and they are too
 /// frequent for timer interrupts.
 const FEWEST_FAULTS: u64 = 16;
@@ -26,8 +26,6 @@ pub(super) enum Flow {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Work {
     Fixed,
-    /// Fixed, but it may be the first to touch a page of an array.
-    Touches,
     Varies,
     MayBeBuiltin,
 }
@@ -45,9 +43,6 @@ impl Work {
             }
             (Beqc | Bnec | Bltc | Blec | Bgtc | Bgec | Casec, _) => Work::Varies,
             (_, Family::Allocation | Family::Text) => Work::Varies,
-            _ if instruction.operands.iter().any(|o| matches!(o, Operand::Field { .. })) => {
-                Work::Touches
-            }
             _ => Work::Fixed,
         }
     }
@@ -106,6 +101,7 @@ struct Cold {
     set_aside: u64,
     /// Those of the executions set aside that may have been page faults.
     faults: Moments,
+    overlap: Overlap,
     is_fused: bool,
 }
 
@@ -154,6 +150,8 @@ impl Timings {
                         begins_statement: instruction.begins_statement,
                         work: Work::of(instruction),
                     };
+                    let is_branch =
+                        instruction.op.family() == Family::Branch && facts.work == Work::Fixed;
                     let is_fused = vm.is_fused(Site(self.facts.len() as u32));
                     self.facts.push(facts);
                     self.kept.push(Moments::NONE);
@@ -162,6 +160,7 @@ impl Timings {
                         freeing: Fine::ZERO,
                         set_aside: 0,
                         faults: Moments::NONE,
+                        overlap: if is_branch { Overlap::None } else { Overlap::Some },
                         is_fused,
                     });
                 }
@@ -210,7 +209,7 @@ impl Timings {
     }
 
     pub fn set_aside(&mut self, site: Site, ns: f64) {
-        let may_be_fault = self.work(site) == Work::Touches && ns < PAGE_FAULT_NS;
+        let may_be_fault = ns < PAGE_FAULT_NS;
         let cold = &mut self.cold[site.index()];
         cold.set_aside += 1;
         if may_be_fault {
@@ -255,6 +254,7 @@ impl Timings {
 
     /// What one execution that measures `ns` is expected to take in a plain run.
     pub fn plain_ns(&self, site: Site, ns: f64, correction: &Correction) -> f64 {
-        correction.plain_ns(ns, self.cold[site.index()].is_fused)
+        let Cold { overlap, is_fused, .. } = self.cold[site.index()];
+        correction.plain_ns(ns, overlap, is_fused)
     }
 }

@@ -87,7 +87,7 @@ fn write_table(report: &Report, page: &mut Page) {
     page.table(table, ranked.hidden);
 }
 
-/// Every part that did anything. Those with a share add up to the instructions' time, the
+/// Every part that did anything. Those with a share add up to the instructions' time and the
 /// collector's.
 pub(crate) fn parts(report: &Report) -> Vec<Part> {
     let profile = report.profile;
@@ -106,9 +106,7 @@ pub(crate) fn parts(report: &Report) -> Vec<Part> {
         ("dispatch", dispatch),
         ("freeing", freeing),
         ("cycle collector", activity(ActivityKind::Collector)),
-        ("scheduler", activity(ActivityKind::Scheduler)),
         ("scheduler", switching),
-        ("compilation", activity(ActivityKind::Compilation)),
     ];
 
     let timed = report.totals.is_timed();

@@ -164,18 +164,18 @@ impl Vm {
     #[inline(never)]
     unsafe fn trace<P: Probe>(&mut self, probe: &mut P, mut steps: u64) -> Exit {
         let fuel = self.refuel(u64::MAX);
-        let mut next = self.fetch_single();
         self.schedule.tracing = self.threads.current;
         probe.begin_trace(self);
         let (exit, site) = loop {
-            let (site, exit) = (next.0, self.run_single(next.1));
+            let (site, next) = self.fetch_single();
+            probe.executing();
+            let exit = self.run_single(next);
             if exit == Exit::Fetch {
                 break (exit, site);
             }
-            next = self.fetch_single();
-            steps -= 1;
             probe.executed(site, self);
-            if exit != Exit::Next || steps == 0 || probe.stops_before(next.0) {
+            steps -= 1;
+            if exit != Exit::Next || steps == 0 || probe.stops_before((*self.cpu.ip).site) {
                 break (exit, site);
             }
         };

@@ -367,7 +367,6 @@ impl Vm {
         }
     }
 
-    /// Reads no further than one cell past a module's last, which lowering provides.
     #[inline(always)]
     pub(super) unsafe fn fetch_single(&self) -> (Site, Fetched) {
         let Cpu { ip, fp, .. } = self.cpu;

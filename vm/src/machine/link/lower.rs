@@ -28,7 +28,7 @@ impl Program {
 
     fn lower(&mut self, module: &Module, heap: &mut Heap) -> Allocated<()> {
         let length = module.functions.iter().map(|function| function.instructions.len()).sum();
-        let cells = Pinned::new((0..=length).map(|_| Cell::BLANK).collect::<Box<[Cell]>>());
+        let cells = Pinned::new((0..length).map(|_| Cell::BLANK).collect::<Box<[Cell]>>());
         let first_function = self.functions.len() as u32;
         let (mut entry, mut first_site) = (cells.as_ptr().cast::<Cell>(), self.sites.len());
         let mut targets = Vec::new();
