@@ -141,7 +141,7 @@ fn raw_times_keep_it() {
 
 #[test]
 fn a_line_has_percentiles() {
-    let source = "main() { for(i := 0; i < 1000; i++)\n time->spend(100 + 900 * (i % 20 == 0)); }";
+    let source = "main() { for(i := 0; i < 1000; i++)\n time->spend(100 + 900 * (i % 20 == 0));\n}";
     let profile = profile(Mode::Exact, source);
     let line = find(&profile, "main", "mcall").line;
     let spread = profile.spreads.iter().find(|spread| spread.line == line).unwrap();

@@ -79,7 +79,7 @@ impl Recorder {
         let (steps, ns) = totals(profile);
         let waits = self.waits.totals(clock, vm);
         for (instruction, waited) in profile.instructions.iter_mut().zip(waits) {
-            instruction.blocked_ns = waited.ns + waited.steps as f64 * fraction(ns, steps as f64);
+            instruction.blocked_ns = waited.ns + waited.steps as f64 * each(ns, steps);
         }
         profile.spreads =
             digest.spreads.spreads(&shifts, |module, file| files.places[module][file as usize]);
@@ -171,7 +171,7 @@ impl Recorder {
             interruptions -= measured.faults.0;
             interrupted_ns = (interrupted_ns - measured.faults.1).max(0.0);
         }
-        let switch_ns = fraction(self.timed_switches.1, self.timed_switches.0 as f64);
+        let switch_ns = each(self.timed_switches.1, self.timed_switches.0);
         let switch_ns = self.correction.plain_ns(switch_ns, Overlap::Some, true);
         let mut spent = self.activities.clone();
         spent.insert(ActivityKind::Interruption, (interruptions, interrupted_ns));
@@ -193,6 +193,10 @@ impl Recorder {
             |(kind, (count, ns))| Activity { kind, count, total_ns: is_timed.then_some(ns) };
         present.map(activity).collect()
     }
+}
+
+fn each(ns: f64, count: u64) -> f64 {
+    ns / count.max(1) as f64
 }
 
 fn totals(profile: &Profile) -> (u64, f64) {
