@@ -3,17 +3,17 @@
 //! Each program prints its own microseconds. Raising its constant `EXTRA` slows the line that is
 //! marked `# SLOWED`.
 
-#[expect(dead_code, reason = "this benchmark reads no profile")]
+#[expect(dead_code, reason = "this benchmark needs only some of it")]
 mod common;
 
-use common::{cost, median, name, output, programs, words};
+use common::{cost, name, output, programs, words};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 const TRIES: usize = 20;
 const SLOWDOWN: f64 = 0.10;
-const CALIBRATION_ROUNDS: usize = 41;
+const CALIBRATION_ROUNDS: usize = 100;
 const UNCHANGED: &str = "EXTRA: con 0;";
 
 fn main() {
@@ -29,8 +29,10 @@ fn milliseconds(program: &Path) -> f64 {
     output(cost().arg("run").arg(program)).trim().parse::<f64>().expect("microseconds") / 1e3
 }
 
-fn slowdown(program: &Path, slowed: &Path) -> f64 {
-    median((0..CALIBRATION_ROUNDS).map(|_| milliseconds(slowed) / milliseconds(program) - 1.0))
+/// Each program's least time in interleaved runs. Load can only add to a time.
+fn best<const N: usize>(programs: [&Path; N]) -> [f64; N] {
+    let rounds: Vec<_> = (0..CALIBRATION_ROUNDS).map(|_| programs.map(milliseconds)).collect();
+    std::array::from_fn(|at| rounds.iter().map(|round| round[at]).fold(f64::MAX, f64::min))
 }
 
 /// Writes the version that is slower by about [`SLOWDOWN`], and gives by how much it really is.
@@ -38,7 +40,8 @@ fn make_slowed(program: &Path, source: &str, slowed: &Path) -> f64 {
     let with_extra = |extra: f64| {
         let text = source.replace(UNCHANGED, &format!("EXTRA: con {extra:.0};"));
         fs::write(slowed, text).expect("the scratch folder takes a file");
-        slowdown(program, slowed)
+        let [before, after] = best([program, slowed]);
+        after / before - 1.0
     };
     let refine = |extra: f64, _| extra * SLOWDOWN / with_extra(extra).max(SLOWDOWN / 10.0);
     with_extra((0..3).fold(1000.0, refine))
@@ -62,7 +65,7 @@ fn judge(program: &Path, slowed: &Path) {
     println!(
         "{:<12} {:>8.1} {:>10}/{TRIES} {:>8.1}% {:>4}/{TRIES} {:>4}/{TRIES} {seconds:>14.1}",
         name(program),
-        median((0..CALIBRATION_ROUNDS).map(|_| milliseconds(program))),
+        best([program])[0],
         alarms.count(),
         slowdown * 100.0,
         caught().count(),

@@ -135,6 +135,15 @@ struct Repeatable {
     has_input: bool,
 }
 
+impl Repeatable {
+    fn now(&mut self) -> u64 {
+        match self.host.request(Request::Elapsed) {
+            Reply::Number(ns) => ns,
+            _ => 0,
+        }
+    }
+}
+
 impl Host for Repeatable {
     fn request(&mut self, request: Request<'_>) -> Reply {
         match request {
@@ -146,10 +155,12 @@ impl Host for Repeatable {
                 self.has_input = true;
                 self.host.request(request)
             }
-            Request::Wait { .. } => {
-                let started = Instant::now();
+            Request::Wait { until, .. } => {
+                let began = self.now();
                 let reply = self.host.request(request);
-                self.shared.waited_ns.fetch_add(started.elapsed().as_nanos() as u64, Relaxed);
+                // How late the system wakes a sleeper is none of the program's doing.
+                let ended = self.now().min(until.unwrap_or(u64::MAX));
+                self.shared.waited_ns.fetch_add(ended.saturating_sub(began), Relaxed);
                 reply
             }
             _ => self.host.request(request),
