@@ -30,6 +30,8 @@ pub(super) struct Row {
     pub sides: [Part; 2],
     pub edit: Edit,
     pub source: String,
+    /// Whether it is a line of the program's own file, rather than of a library.
+    pub is_main: bool,
     pub time: Option<Change>,
 }
 
@@ -43,7 +45,7 @@ impl Row {
         let rounds = parts.iter().flatten().map(|part| part.times.len()).max().unwrap_or(0);
         let absent = || Part { times: vec![0.0; rounds], ..Part::default() };
         let sides = parts.map(|part| part.cloned().unwrap_or_else(absent));
-        Row { sides, edit, source: String::new(), time: None }
+        Row { sides, edit, source: String::new(), is_main: false, time: None }
     }
 
     /// Its name in the later side that has it.
@@ -152,7 +154,11 @@ impl CodeDiff {
         let standard = Standard { floor, ..Standard::new(RISK, smallest_difference(None)) };
         let standard = standard.among(rows.len());
         for row in rows {
-            row.time = Some(Change::over_rounds(row.times(), leaders, standard));
+            row.time = Some(match row.edit {
+                // A side that lacks the row felt no load, so rounds have nothing to cancel.
+                Edit::New | Edit::Removed => Change::between(row.times(), standard),
+                _ => Change::over_rounds(row.times(), leaders, standard),
+            });
         }
     }
 
@@ -236,7 +242,8 @@ fn pair_lines(records: &[Record; 2], files: &[Option<usize>]) -> Vec<Row> {
         if old.zip(new).is_some_and(|(old, new)| align::essence(old) != align::essence(new)) {
             row.edit = Edit::Edited;
         }
-        Row { source: new.or(old).unwrap_or_default().trim().into(), ..row }
+        let is_main = keys.iter().flatten().all(|(file, _)| *file == 0);
+        Row { source: new.or(old).unwrap_or_default().trim().into(), is_main, ..row }
     };
     pair(records.each_ref().map(|record| &record.lines), follow).into_iter().map(describe).collect()
 }

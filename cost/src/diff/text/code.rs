@@ -16,6 +16,8 @@ use crate::view::table::Table;
 const USUAL_ROWS: usize = 10;
 /// Rows in which nothing moved fill a table up to this many.
 const QUIET_ROWS: usize = 4;
+/// In fewer columns, the program's own lines go without their file's name, to make room for source.
+const ROOMY_COLUMNS: usize = 100;
 
 impl Comparison for CodeDiff {
     fn text(&self, layout: &Layout) -> String {
@@ -143,11 +145,13 @@ impl<'a> Writer<'a> {
         }
         let mut table = figures(self, shown);
         table.pictures("", shown.iter().map(|row| mark(row.edit)));
-        let names = shown.iter().map(|row| row.name());
         if let Level::Function = level {
-            table.text("function", names);
+            table.text("function", shown.iter().map(|row| row.name()));
         } else {
-            table.places("line", names);
+            let is_brief = |row: &Row| row.is_main && self.page.width() < ROOMY_COLUMNS;
+            let places =
+                shown.iter().map(|r| if is_brief(r) { number(r.name()) } else { r.name() });
+            table.places("line", places);
             table.numbers("was", shown.iter().map(|row| former_line(row))).spare(4);
             table.text("source", shown.iter().map(|row| &row.source)).spare(0);
         }
@@ -164,7 +168,7 @@ impl<'a> Writer<'a> {
         let method = match diff.evidence {
             Evidence::Runs { sampled, .. } => format!(
                 "{}. Functions and lines show their own costs, timed in {} a side.",
-                terms(RISK, diff.limit),
+                terms(RISK, "the run", diff.limit),
                 counted(sampled as u64, "sampled run"),
             ),
             Evidence::CountsOnly(Some(why)) => format!("Times are not compared: {why}."),
@@ -290,10 +294,13 @@ fn passes(row: &Row) -> String {
     }
 }
 
+/// The end of a place such as `bench.b:71`.
+fn number(place: &str) -> &str {
+    place.rsplit_once(':').map_or(place, |(_, line)| line)
+}
+
 /// A line's number before, if it has another now.
 fn former_line(row: &Row) -> &str {
-    match row.sides.each_ref().map(|side| side.name.rsplit_once(':')) {
-        [Some((_, before)), Some((_, after))] if before != after => before,
-        _ => "",
-    }
+    let [before, after] = row.sides.each_ref().map(|side| number(&side.name));
+    if after.is_empty() || before == after { "" } else { before }
 }

@@ -57,7 +57,9 @@ impl Layout {
             })
         };
         let depth = paths[0].len().max(paths[1].len());
-        let distinct = (1..=depth).map(ends).find(|[before, after]| before != after);
+        let will_do = |[a, b]: &[String; 2]| a != b && a.contains(char::is_alphabetic);
+        let distinct = (1..=depth).map(ends).find(will_do);
+        let distinct = distinct.or(Some(ends(depth)).filter(|[before, after]| before != after));
         distinct
             .unwrap_or_else(|| [0, 1].map(|side| format!("{} ({})", ends(1)[side], SIDES[side])))
     }
@@ -133,10 +135,10 @@ fn write_limit(page: &mut Page, limit: Option<Limit>, is_over: bool, subject: &s
 }
 
 /// The terms on which verdicts were given.
-fn terms(risk: f64, limit: Option<Limit>) -> String {
+fn terms(risk: f64, scope: &str, limit: Option<Limit>) -> String {
     let [risk, smallest] =
         [risk, super::smallest_difference(limit)].map(|f| format::number(f * 100.0));
     format!(
-        "Mann-Whitney, with a {risk}% chance of a false alarm; a change under {smallest}% does not count"
+        "Mann-Whitney, with a {risk}% chance of a false alarm over {scope}; a change under {smallest}% does not count"
     )
 }

@@ -56,10 +56,7 @@ impl ResultsDiff {
             );
         }
         let rows = counted(shared as u64, "row");
-        page.prose(
-            FAINT,
-            &format!("Medians of n values. Over the {rows} together: {}.", terms(RISK, self.limit)),
-        );
+        page.prose(FAINT, &format!("Medians of n values. {}.", terms(RISK, &rows, self.limit)));
         if self.tests.iter().any(|test| test.is_pooled && test.change.is_some()) {
             let caveat =
                 "* Single observations, which cannot show how one run differs from the next";
