@@ -87,7 +87,7 @@ impl Heap {
 
     /// Copies `count` values of `bytes` each over others. The two runs may overlap, and either may
     /// lie in an object that only the old values keep alive.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) unsafe fn copy_values(
         &mut self,
         from: *const u8,
@@ -96,18 +96,29 @@ impl Heap {
         shape: Shape,
     ) {
         let pointers = self.pointers(shape);
-        let offsets = (0..if pointers.is_empty() { 0 } else { count })
-            .flat_map(|index| pointers.iter().map(move |&offset| index * bytes + offset as usize));
-        offsets.clone().for_each(|offset| _ = from.add(offset).cast::<Object>().read().retain());
-        for old in offsets.map(|offset| to.add(offset).cast::<Object>().read()) {
-            if old.forget() {
-                self.pending.push(old);
+        let values = 0..if pointers.is_empty() { 0 } else { count };
+        let at = |start: *const u8, index: usize, offset: u32| {
+            *start.add(index * bytes + offset as usize).cast::<Object>()
+        };
+        for index in values.clone() {
+            pointers.iter().for_each(|&offset| _ = at(from, index, offset).retain());
+        }
+        for index in values {
+            for old in pointers.iter().map(|&offset| at(to, index, offset)) {
+                if old.forget() {
+                    self.pending.push(old);
+                }
             }
         }
         to.copy_from(from, count * bytes);
         if let Some(orphan) = self.pending.pop() {
             self.free_all(orphan);
         }
+    }
+
+    #[inline(never)]
+    unsafe fn copy_block(&mut self, from: *const u8, to: *mut u8, slots: usize, shape: Shape) {
+        self.copy_values(from, to, (1, slots * SLOT), shape);
     }
 
     /// Copies one value of `slots` slots over another.
@@ -125,7 +136,7 @@ impl Heap {
             (3, Shape::PLAIN) => copy_slots::<3>(from, to),
             (4, Shape::PLAIN) => copy_slots::<4>(from, to),
             (1, _) => self.replace(to.cast(), from.cast::<Object>().read().retain()),
-            _ => self.copy_values(from, to, (1, slots * SLOT), shape),
+            _ => self.copy_block(from, to, slots, shape),
         }
     }
 }
