@@ -1,5 +1,35 @@
-//! A per-line, per-opcode cost profiler for Limbo.
+//! A per-line, per-opcode cost profiler for Limbo, and the way to host Limbo in a Rust program.
+//!
+//! ```
+//! use cost::{Context, List, NativeModule, Script, Settings, View};
+//!
+//! let text = NativeModule::new("$Text")
+//!     .function("shout", |_: &mut Context, word: String| word.to_uppercase());
+//! let mut script = Script::builder().module(text).compile("join.b", r#"
+//!     implement Join;
+//!     include "text.m";
+//!     Join: module { join: fn(words: list of string, end: string): string; };
+//!     join(words: list of string, end: string): string {
+//!         text := load Text Text->PATH;
+//!         for(all := ""; words != nil; words = tl words)
+//!             all += text->shout(hd words);
+//!         return all + end;
+//!     }"#)?;
+//!
+//! script.start_profiling(Settings::default())?;
+//! let words = List(vec!["lim".to_string(), "bo".to_string()]);
+//! assert_eq!(script.call::<String>("join", (words, "!".to_string()))?, "LIMBO!");
+//! assert!(script.profile().unwrap().view(View::Listing).contains("- mcall     2 "));
+//! # Ok::<(), cost::Error>(())
+//! ```
+//!
+//! Data moves one way. [`Sources`] compiles a [`Program`]. A [`Builder`] loads that into a VM, as a
+//! [`Script`] that reaches only what it is granted. Under [`measure`]'s probe its runs yield a
+//! [`Profile`], of which every [`report`] is a function. `docs/embedding.md` is the guide.
+//!
+//! Only the command line, which is built on these same pieces, prints or chooses an exit status.
 
+#[doc(hidden)]
 pub mod cli;
 pub mod diff;
 mod embed;

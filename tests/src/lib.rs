@@ -1,1 +1,53 @@
+//! End-to-end tests of `cost`, mostly as data. `e2e/cases.rs` says how to add one.
+//!
+//! `e2e` drives the command line, and `hosted` the embedding API. This library holds what they share.
 
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
+
+use cost::vm::Vm;
+use cost::{Profile, Script};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingGuide;
+
+/// A stream for a VM to write to, whose clones can read what it wrote.
+#[derive(Clone, Default)]
+pub struct Captured(Arc<Mutex<Vec<u8>>>);
+
+impl Captured {
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0.lock().unwrap()).into_owned()
+    }
+}
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.lock().unwrap().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// Checks that two runs executed each instruction, and made each call, equally often.
+#[track_caller]
+pub fn assert_same_counts(one: &Profile, other: &Profile) {
+    assert_eq!(one.instructions.len(), other.instructions.len());
+    for (a, b) in one.instructions.iter().zip(&other.instructions) {
+        let place = format!("{}:{} {}", one.files[a.file].path, a.line, a.op);
+        let modes = (one.mode, other.mode);
+        assert_eq!((a.count, a.taken), (b.count, b.taken), "{place}, in {modes:?}");
+    }
+    assert_eq!(one.calls, other.calls);
+}
+
+/// Checks that a script whose threads have all ended leaves nothing on the heap.
+#[track_caller]
+pub fn assert_leaves_no_heap(script: Script) {
+    let mut vm: Vm = script.into_vm();
+    vm.collect();
+    assert_eq!(vm.heap_bytes(), 0, "bytes still live");
+}

@@ -6,10 +6,14 @@ use std::time::Duration;
 use clap::{CommandFactory, ValueHint};
 use cost_vm::host::OsHost;
 use cost_vm::{CallError, LARGEST_MEMORY_LIMIT};
+use rustix::process::{Resource, getrlimit};
 
 use super::status::{Problem, Result};
 use crate::suggest::closest;
 use crate::{Builder, Error, Program, Script, SearchPath, Sources};
+
+/// What `cost` itself may map: its code, its tables, and the allocator's arena for a timer thread.
+const OWN_ADDRESS_SPACE: u64 = 128 << 20;
 
 /// Where source is found.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -73,8 +77,12 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// The VM's memory limit. Under `ulimit -v` or `-d` it leaves room for the report.
     pub fn memory(&self) -> u64 {
-        self.max_memory.unwrap_or(cost_vm::DEFAULT_MEMORY_LIMIT as u64)
+        let asked = self.max_memory.unwrap_or(cost_vm::DEFAULT_MEMORY_LIMIT as u64);
+        let allowed = [Resource::As, Resource::Data].into_iter().flat_map(|r| getrlimit(r).current);
+        let for_vm = |all: u64| (all.saturating_sub(OWN_ADDRESS_SPACE) / 8 * 7).max(all / 4);
+        allowed.map(for_vm).fold(asked, u64::min)
     }
 
     /// Makes the VM that `builder` describes, with this memory limit, and puts it at the program's

@@ -54,13 +54,19 @@ All that follows PROGRAM is its own. `cost man | man -l -` is the manual.";
                       cost [OPTIONS] -f FILE [-s PROGRAM [ARG]...]\n       \
                       cost COMMAND ...",
     args_conflicts_with_subcommands = true,
-    arg_required_else_help = true
+    arg_required_else_help = true,
+    disable_help_flag = true,
+    max_term_width = 100
 )]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
     profile: profile::Args,
+    /// Print help
+    // Both spellings are brief; the manual page describes each value.
+    #[arg(short, long, global = true, action = clap::ArgAction::HelpShort, help_heading = None)]
+    help: Option<bool>,
 }
 
 #[derive(Subcommand)]

@@ -86,16 +86,13 @@ pub fn run(args: Args) -> Result {
     }
     let builder = builder(&args, &supervisor, &reporter)?;
     let mut script = args.limits.start(builder, &program, &argv)?;
-    script.start_profiling(args.measure.settings())?;
-    let end = supervisor.run(&mut script)?;
+    let (profile, end) = supervisor.profile(&mut script, args.measure.settings())?;
     end.show();
     // Tools such as `timeout` send a signal twice, and the second must not cost the report.
     if !matches!(end.status, Status::Interrupted(_)) {
         supervisor.release();
     }
 
-    let mut profile = script.profile().unwrap_or_default();
-    profile.ending = end.ending;
     reporter.destination.spare(&program.sources().files_read(), "a source file")?;
     reporter.write(&profile)?;
     // The system takes all this back faster than it could be freed.

@@ -31,6 +31,7 @@ impl Profile {
             path if path.ends_with(&wanted) => Some(1),
             path if wanted.ends_with(&path) => Some(2),
             path if is_program && path.ends_with(&program) => Some(3),
+            path if is_program && program.ends_with(&path) => Some(4),
             _ => None,
         };
         let distances: Vec<_> = self.files.iter().map(|file| distance(&file.path)).collect();

@@ -1,0 +1,4 @@
+//! Tests that host Limbo in this process, through the embedding API.
+
+mod embedding;
+mod generated;
