@@ -12,6 +12,7 @@ use crate::scratch::{Run, Scratch, data, program};
 
 trials![
     a_saved_profile_reports_as_the_live_run_did,
+    late_input_changes_no_byte_of_a_count,
     profiles_add_up,
     a_version_1_profile_still_opens,
     a_bad_profile_is_named_with_its_cause,
@@ -47,6 +48,13 @@ fn a_saved_profile_reports_as_the_live_run_did() {
     for (report, options) in reports {
         scratch.cost(&format!("report p.json {options}")).succeeds().prints(&report);
     }
+}
+
+fn late_input_changes_no_byte_of_a_count() {
+    let scratch = Scratch::with_main("sys->read(sys->fildes(0), array[1] of byte, 1);");
+    let count = "cost --mode count --format json main";
+    let prompt = scratch.shell(&format!("{count} <main.b")).succeeds().stdout;
+    scratch.shell(&format!("(sleep 1; echo) | {count}")).succeeds().prints(&prompt);
 }
 
 fn profiles_add_up() {

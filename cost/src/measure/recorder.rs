@@ -58,6 +58,7 @@ pub(super) struct Recorder {
     pub regions: Regions,
     pub activities: IndexMap<ActivityKind, (u64, f64)>,
     pub switches: u64,
+    just_blocked: Option<u32>,
     /// The switches that were timed, and what they took.
     pub timed_switches: (u64, f64),
     chore_began: u64,
@@ -90,6 +91,7 @@ impl Recorder {
             regions: Regions::default(),
             activities: IndexMap::new(),
             switches: 0,
+            just_blocked: None,
             timed_switches: (0, 0.0),
             chore_began: 0,
             freed_before: 0,
@@ -384,10 +386,15 @@ impl Probe for Recorder {
         match event {
             Event::Blocked(thread, site) if !self.regions.is_stopped() => {
                 self.follow_tape(Sequel::Switch);
-                self.switches += 1;
+                self.just_blocked = Some(thread.id);
                 self.waits.begin(thread, site, &self.clock, vm);
             }
-            Event::Switched(thread) => self.waits.end(thread, &self.clock, vm),
+            Event::Switched(thread) => {
+                // Going on with the same thread is no switch, or late input would change the count.
+                let is_switch = self.just_blocked.take().is_some_and(|id| id != thread.id);
+                self.switches += u64::from(is_switch);
+                self.waits.end(thread, &self.clock, vm);
+            }
             Event::Ended(thread) => {
                 self.follow_tape(Sequel::End);
                 self.waits.end(thread, &self.clock, vm);
