@@ -37,7 +37,7 @@ NOBS: con NREP*10;
 sflag, oflag, nflag: int;
 iob: ref Iobuf;
 tsfd: ref Sys->FD;
-t0, t1, base: big;
+base: big;
 
 init(nil: ref Draw->Context, argv: list of string)
 {
@@ -53,6 +53,8 @@ init(nil: ref Draw->Context, argv: list of string)
 # BASE: two timestamps with nothing between them.
 basetest()
 {
+	t0, t1: big;
+
 	treset();
 	s := Sample.new(NREP*10);
 	for(i:=0; i<NREP*10; i++) {
