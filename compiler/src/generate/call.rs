@@ -14,7 +14,9 @@ impl<'a> Generator<'a> {
         call: &Call<'a>,
         target: Target<'a>,
     ) -> Operand {
-        if !self.is_frame_target(target) {
+        // The callee may read a global after writing part of its result, but one slot is written last.
+        let is_one_slot = self.types.kind(value.ty).is_some();
+        if !(self.is_frame_target(target) || is_one_slot && self.is_variable_target(target)) {
             return self.by_way_of_temporary(value, target);
         }
         let mark = self.mark();

@@ -196,7 +196,7 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn is_variable_target(&self, target: Target<'a>) -> bool {
+    pub fn is_variable_target(&self, target: Target<'a>) -> bool {
         self.is_frame_target(target)
             || matches!(target, Target::Place(place) if super::operand::is_variable(place))
     }

@@ -1,6 +1,6 @@
 //! Instructions as text, with variables under their own names.
 
-use super::{Datum, Function, Module, Operand, Role, Type, TypeId, Variable};
+use super::{Datum, Function, Module, Op, Operand, Role, Type, TypeId, Variable};
 
 /// How many characters of a string constant are shown.
 const STRING_SHOWN: usize = 24;
@@ -165,6 +165,13 @@ impl<'a> Names<'a> {
             Operand::None => String::new(),
             Operand::Nil => "nil".into(),
             Operand::Immediate(value) => value.to_string(),
+            // A variable's scope begins once it has its first value.
+            Operand::Local(slot)
+                if self.variable(slot, pc).is_none()
+                    && (place == 2 || instruction.op == Op::Lea) =>
+            {
+                self.local(slot, pc + if instruction.op == Op::Lea { 2 } else { 1 })
+            }
             Operand::Local(slot) | Operand::Spent(slot) => self.local(slot, pc),
             Operand::Global(slot) => self.globals[slot as usize].clone(),
             Operand::Field { base, slot } => self.field(base.into(), slot.into(), pc),

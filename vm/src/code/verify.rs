@@ -286,8 +286,7 @@ impl<'a> Checker<'a> {
             }
             Role::Place => {
                 let result = self.open.last().and_then(|frame| frame.result);
-                let stays = !is_field && !matches!(operand, Operand::Global(_));
-                require(stays, "a result goes to a field or a global")?;
+                require(!is_field, "a result goes to a field")?;
                 let is_own = matches!(operand, Operand::Argument { depth, .. }
                     if usize::from(depth) + 1 == self.open.len());
                 require(!is_own, "a result goes to the call's own frame")?;

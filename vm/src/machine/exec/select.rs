@@ -132,7 +132,7 @@ selectors! {
     fn slice_array [] = Allocating<SliceArray<C>> { C @ 2 [Local Anywhere] }
     fn dense_case [] = DenseCase<A> { A @ 0 [Latest Local Anywhere] }
     fn open_module_frame [] = OpenModuleFrame<A> { A @ 0 [Global Anywhere] }
-    fn place_result [] = PlaceResult<A> { A @ 0 [Local Field] }
+    fn place_result [] = PlaceResult<A> { A @ 0 [Local Field Global] }
     fn call_module [] = CallModule<A> { A @ 0 [Global Anywhere] }
     fn send [] = Communicate<true, V, C> { V @ 0 [Local Anywhere], C @ 2 [Local Anywhere] }
     fn receive [] = Communicate<false, V, C> { V @ 2 [Local Anywhere], C @ 0 [Local Anywhere] }
