@@ -28,7 +28,7 @@ init(nil: ref Draw->Context, nil: list of string)
 	number = small();
 	pair = swapped();
 	{
-		number = fails(0);
+		number = fails(number - 1);
 	} exception {
 	"*" =>
 		sys->print("%s %d %d %d\n", text, number, pair.t0, pair.t1);
