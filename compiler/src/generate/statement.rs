@@ -4,7 +4,7 @@ use super::function::{Enclosing, Label};
 use super::operand::is_local;
 use super::value::Target;
 use super::{Generator, Typed};
-use crate::tree::{Loop, Statement, StatementKind};
+use crate::tree::{ExprKind, Loop, Statement, StatementKind};
 use crate::types::Ty;
 use cost_vm::code::{Op, Operand};
 
@@ -40,8 +40,12 @@ impl<'a> Generator<'a> {
             StatementKind::Spawn(call) => self.call(call, [Op::Spawn, Op::Mspawn]),
             StatementKind::Raise(exception) => {
                 let mark = self.mark();
+                let record = match exception.kind {
+                    ExprKind::New(contents) => self.type_operand(contents.ty),
+                    _ => Operand::None,
+                };
                 let exception = self.operand(exception);
-                self.emit(Op::Raise, exception, Operand::None, Operand::None);
+                self.emit(Op::Raise, exception, record, Operand::None);
                 self.abandon(mark);
             }
             StatementKind::Exit => self.emit(Op::Exit, Operand::None, Operand::None, Operand::None),

@@ -93,6 +93,7 @@ fn purpose(role: Role) -> Option<String> {
         Role::Place => "the place that the result will go to",
         Role::Label => "the instruction to jump to",
         Role::Type => "a type",
+        Role::TypeOrNone => "the type of a new declared exception, or nothing",
         Role::Function => "a function of this module",
         Role::Call | Role::FunctionOrCall => "the function's name",
         Role::Interface => "the module type to link with",

@@ -36,6 +36,8 @@ pub enum Role {
     Place,
     Label,
     Type,
+    /// The type of a declared exception that is raised for the first time, or nothing.
+    TypeOrNone,
     /// An entry of [`Code::functions`](super::Code::functions).
     Function,
     /// An entry of [`Code::calls`](super::Code::calls).
@@ -320,7 +322,7 @@ opcodes! {
         Ret "ret" [None, None, None] "return to the caller" "return";
     }
     Call "It searches the callers for a handler, and frees the frames on the way." {
-        Raise "raise" [In(Pointer), None, None] "raise an exception" "raise a";
+        Raise "raise" [In(Pointer), TypeOrNone, None] "raise an exception" "raise a";
     }
     Call "It links the module's functions and makes a fresh copy of its data." {
         Load "load" [In(Pointer), Interface, Out(Pointer)] "load a module" "c = load M a";

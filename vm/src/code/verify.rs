@@ -294,7 +294,8 @@ impl<'a> Checker<'a> {
                 self.value(operand, module.layout(result), Access::Write)
             }
             Role::Label => require(matches!(operand, Operand::Label(_)), "it needs a label"),
-            Role::Type => self.block(instruction).map(drop),
+            Role::TypeOrNone if operand == Operand::None => Ok(()),
+            Role::Type | Role::TypeOrNone => self.block(instruction).map(drop),
             Role::FunctionOrCall if first != Operand::None => {
                 require(module.calls[entry(module.calls.len())?].member.is_some(), "no member")
             }

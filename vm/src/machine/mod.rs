@@ -21,6 +21,7 @@ pub use schedule::Control;
 pub use thread::ThreadState;
 
 use crate::builtin::System;
+use crate::code::TypeId;
 use crate::heap::{Heap, Object};
 use crate::host::Host;
 use crate::native::{NativeModule, Requests};
@@ -28,6 +29,7 @@ use crate::outcome::Fault;
 use crate::probe::{Callee, Site, ThreadId};
 use exec::Cpu;
 use link::{Linker, Program};
+use rustc_hash::FxHashMap;
 use schedule::Schedule;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -51,6 +53,8 @@ pub struct Vm {
     linker: Linker,
     threads: Threads,
     waiters: Waiters,
+    /// By the address of each declared exception: where it was made, and its type there.
+    exception_origins: FxHashMap<usize, (Site, TypeId)>,
     choices: fastrand::Rng,
     schedule: Schedule,
     system: System,
@@ -76,6 +80,7 @@ impl Vm {
             linker: Linker::new(loader),
             threads: Threads::default(),
             waiters: Waiters::default(),
+            exception_origins: FxHashMap::default(),
             choices: fastrand::Rng::with_seed(CHOICE_SEED),
             schedule: Schedule::default(),
             system: System::new(host),
