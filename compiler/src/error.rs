@@ -16,6 +16,11 @@ impl Error {
         Error { message: message.into(), labels: vec![(span, String::new())], help: None }
     }
 
+    pub fn too_deep(span: Span) -> Error {
+        Error::new(span, format!("this is nested more than {} deep", limits::NESTING))
+            .help("each operator of a chain counts as a level, and so does each `else if`")
+    }
+
     /// Words to show under the faulty text.
     pub fn label(mut self, text: impl Into<String>) -> Error {
         self.labels[0].1 = text.into();

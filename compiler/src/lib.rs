@@ -77,12 +77,7 @@ fn errors_of(failure: Failure) -> Errors {
         Failure::Errors(errors) => errors,
         Failure::TooDeep(span) => {
             let mut errors = Errors::default();
-            let error =
-                Error::new(span, format!("this is nested more than {} deep", limits::NESTING));
-            errors
-                .report(error.help(
-                    "each operator of a chain counts as a level, and so does each `else if`",
-                ));
+            errors.report(Error::too_deep(span));
             errors
         }
     }

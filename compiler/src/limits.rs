@@ -17,8 +17,8 @@ pub const TYPE_VARIABLES: usize = 64;
 /// Bytes of string constants made by folding.
 pub const FOLDED_BYTES: usize = 64 << 20;
 /// Parts of one constant or initial value, and eight-byte slots of a module's data.
-pub const DATA_SLOTS: u32 = 1 << 22;
+pub const DATA_SLOTS: u32 = 1 << 21;
 /// Instructions in one module.
-pub const INSTRUCTIONS: usize = 1 << 23;
+pub const INSTRUCTIONS: usize = 1 << 21;
 /// Errors reported in one run.
 pub const ERRORS: usize = 50;

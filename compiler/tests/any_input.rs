@@ -134,6 +134,12 @@ fn what_grows_without_bound_is_refused() {
         (format!("f(x: int) {{ a := {doubling}; }}"), "the module is too large"),
         (format!("x: con 1; a := {doubling};"), "the module is too large"),
         (format!("f() {{ {} }}", steps(9000, "v@++;")), "stopped after 50 errors"),
+        (format!("f() {{ {} }}", steps(9000, "v@ = ;\n")), "stopped after 50 errors"),
+        (format!("f() {}", "{(".repeat(9000)), "expected an expression"),
+        (
+            format!("f() {} x {}", "{".repeat(1000), "else ".repeat(9000)),
+            "found the keyword `else`",
+        ),
     ] {
         let said = answer(format!("implement A; A: module {{}}; {declarations}").as_bytes());
         assert!(said.contains(message), "{declarations:.200} gave: {said}");

@@ -2,7 +2,7 @@
 
 use super::Generator;
 use crate::syntax::Symbol;
-use crate::types::{self, Member, ModuleId, Signature, Ty, Type};
+use crate::types::{self, Member, ModuleId, Signature, Ty, Type, Types};
 use cost_vm::code::{self, Field, Interface, Name, Operand, TypeId, Variant};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -86,7 +86,7 @@ impl<'a> Generator<'a> {
     pub fn finish_exports(&mut self) {
         for module in std::mem::take(&mut self.exports.loaded) {
             let ty = self.types.intern(Type::Module(module));
-            let interface = Interface { ty: self.type_id(ty), required: self.required(ty) };
+            let interface = Interface { ty: self.type_id(ty), required: self.required(module, ty) };
             self.code.interfaces.push(interface);
         }
         while let Some(&ty) = self.exports.types.get_index(self.code.types.0.len()) {
@@ -96,9 +96,15 @@ impl<'a> Generator<'a> {
     }
 
     /// The functions used through any handle that one of this type could become.
-    fn required(&mut self, ty: Ty) -> Vec<u32> {
+    fn required(&mut self, module: ModuleId, ty: Ty) -> Vec<u32> {
         let mut required = Vec::new();
+        let first_name =
+            |types: &Types, module: ModuleId| types[module].functions.first().map(Member::key);
+        let wanted = first_name(&self.types, module);
         for (&other, functions) in &self.exports.functions {
+            if first_name(&self.types, other) != wanted {
+                continue;
+            }
             let other = self.types.intern(Type::Module(other));
             if self.types.equal(ty, other) {
                 required.extend(

@@ -164,7 +164,7 @@ impl<'a> Generator<'a> {
                     self.emit(Op::Movp, Operand::Nil, Operand::None, Operand::Local(slot));
                 }
             }
-            ..=FEW => self
+            few if few <= FEW => self
                 .types
                 .parts(ty)
                 .iter()

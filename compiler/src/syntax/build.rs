@@ -1,6 +1,7 @@
 //! What the grammar's actions call to make nodes.
 
 use super::ast::*;
+use super::patience::Patience;
 use super::token::Token;
 use super::{Symbols, literal};
 use crate::error::{Error, Errors};
@@ -21,6 +22,7 @@ pub struct Builder<'a, 'b> {
     /// Every `include` seen so far, in this file and those before.
     pub includes: &'b mut Vec<Directive<'a>>,
     pub recoveries: Vec<Recovery>,
+    pub patience: &'b Patience,
 }
 
 /// An `include`.
@@ -80,6 +82,7 @@ fn binding(operator: Infix) -> (u8, u8) {
 
 impl<'a, 'b> Builder<'a, 'b> {
     pub fn node<T: Copy>(&self, node: T) -> &'a T {
+        self.patience.made_progress();
         self.arena.alloc(node)
     }
 
@@ -99,10 +102,12 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     pub fn recovered(&mut self, recovery: Recovery) {
+        self.patience.recovered();
         self.recoveries.push(recovery);
     }
 
     pub fn name(&mut self, start: u32, end: u32) -> Name {
+        self.patience.made_progress();
         let span = Span::new(start, end);
         Name { symbol: self.symbols.intern(self.source(span), self.arena), span }
     }

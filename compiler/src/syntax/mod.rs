@@ -3,6 +3,7 @@
 pub mod ast;
 mod build;
 mod literal;
+mod patience;
 mod symbol;
 mod token;
 mod unexpected;
@@ -22,6 +23,7 @@ use crate::source::{self, IncludeError, Includes, Sources, Span};
 use build::Directive;
 use bumpalo::Bump;
 use cost_vm::code::SourceFile;
+use lalrpop_util::ParseError;
 use std::sync::Arc;
 
 /// A main file and all that it includes.
@@ -97,7 +99,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn parse(&mut self, text: &str, base: u32, in_function: bool) -> ast::File<'a> {
+        let patience = patience::Patience::default();
         let mut builder = build::Builder {
+            patience: &patience,
             arena: self.arena,
             text,
             base,
@@ -107,13 +111,25 @@ impl<'a> Reader<'a, '_> {
             recoveries: Vec::new(),
         };
         let start = in_function.then_some((base, token::Token::InFunction, base));
-        let parsed = grammar::FileParser::new()
-            .parse(&mut builder, start.into_iter().chain(token::tokens(text, base)));
+        let parsed = grammar::FileParser::new().parse(
+            &mut builder,
+            start
+                .into_iter()
+                .chain(token::tokens(text, base))
+                .take_while(|&token| patience.allows(token)),
+        );
         let mut recoveries = builder.recoveries;
         let tree = parsed.unwrap_or_else(|error| {
             recoveries.push(build::Recovery { error, dropped_tokens: Vec::new() });
             ast::File::default()
         });
+        if let Some(span) = patience.ran_out_at() {
+            recoveries
+                .retain(|recovery| !matches!(recovery.error, ParseError::UnrecognizedEof { .. }));
+            if recoveries.is_empty() {
+                self.errors.report(Error::too_deep(span));
+            }
+        }
         if !recoveries.is_empty() {
             unexpected::report(recoveries, base, &self.sources, &mut self.errors);
         }
