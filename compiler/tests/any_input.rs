@@ -135,7 +135,7 @@ fn what_grows_without_bound_is_refused() {
         (format!("x: con 1; a := {doubling};"), "the module is too large"),
         (format!("f() {{ {} }}", steps(9000, "v@++;")), "stopped after 50 errors"),
         (format!("f() {{ {} }}", steps(9000, "v@ = ;\n")), "stopped after 50 errors"),
-        (format!("f() {}", "{(".repeat(9000)), "expected an expression"),
+        (format!("f() {}", "{(".repeat(9000)), "nested more than 5000 deep"),
         (
             format!("f() {} x {}", "{".repeat(1000), "else ".repeat(9000)),
             "found the keyword `else`",

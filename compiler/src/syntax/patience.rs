@@ -10,6 +10,8 @@ use std::cell::Cell;
 
 /// Valid code makes a node at least this often, apart from runs of brackets and prefix operators.
 const USUAL_GAP: u32 = 16;
+/// The longest prefix is `array of byte`.
+const TOKENS_PER_LEVEL: u32 = 3;
 /// The work that skipping may take, where a token costs the square of its depth.
 const BUDGET: u64 = 100_000_000;
 
@@ -52,7 +54,7 @@ impl Patience {
         if gap > USUAL_GAP {
             self.spent.update(|spent| spent + u64::from(self.depth_at_progress.get()).pow(2));
         }
-        let is_out = depth.max(gap) > limits::NESTING
+        let is_out = depth.max(gap / TOKENS_PER_LEVEL) > limits::NESTING
             || self.spent.get() > BUDGET
             || self.recoveries.get() > 4 * limits::ERRORS;
         if is_out {
