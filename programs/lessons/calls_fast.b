@@ -10,7 +10,7 @@ Calls: module
 	init: fn(nil: ref Draw->Context, nil: list of string);
 };
 
-N: con 200000;
+N: con 1000000;
 
 init(nil: ref Draw->Context, nil: list of string)
 {

@@ -11,7 +11,7 @@ Calls: module
 	square: fn(x: int): int;
 };
 
-N: con 200000;
+N: con 1000000;
 
 square(x: int): int
 {

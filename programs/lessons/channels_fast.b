@@ -10,7 +10,7 @@ Channels: module
 	init: fn(nil: ref Draw->Context, nil: list of string);
 };
 
-N: con 200000;
+N: con 1000000;
 
 produce(c: chan of int)
 {

@@ -10,6 +10,8 @@ use crate::view::page::{BOLD, FAINT, PLAIN, Page, heat};
 use crate::view::table::Table;
 
 const BAR_COLUMNS: usize = 16;
+/// With fewer passes than this, a line's first and coldest sets its means.
+const WARM_PASSES: u64 = 100;
 
 /// What an opcode's time goes on.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,8 +67,9 @@ pub fn line(
         page.blank();
         page.bare_table(work_table(subject, total));
         page.blank();
-        page.prose(PLAIN, &verdict(subject, total));
-        lesson(subject, total).into_iter().for_each(|lesson| page.prose(PLAIN, &lesson));
+        for sentence in verdict(subject, total).into_iter().chain(lesson(subject, total)) {
+            page.prose(PLAIN, &sentence);
+        }
     }
     if !totals.is_timed() {
         page.prose(
@@ -99,9 +102,9 @@ fn opcode_table(subject: &Subject, total: &LineTotal) -> Table {
     let part = |cost| fraction(totals.weight(cost), totals.weight(total.tally.cost));
     let mut table = Table::default();
     table.pictures("opcode", rows().map(|row| &row.op));
-    table.text("operands", rows().map(|row| &row.operands)).spare(1);
+    table.text("operands", rows().map(|row| &row.operands));
     table.numbers("count", rows().map(|row| row.count.to_string()));
-    if totals.is_timed() {
+    if total.tally.is_timed() {
         let cell = |ns: Option<f64>| ns.map_or("-".into(), time);
         table.numbers("x mean", rows().map(|row| cell(row.mean_ns)));
         table.numbers("= cost", rows().map(|row| cell(row.total_ns)));
@@ -157,33 +160,36 @@ fn work_table(subject: &Subject, total: &LineTotal) -> Table {
     table
 }
 
-fn verdict(subject: &Subject, total: &LineTotal) -> String {
+/// What share of the run the line makes, a sentence at a time.
+fn verdict(subject: &Subject, total: &LineTotal) -> Vec<String> {
     let (totals, own) = (&subject.totals, total.tally.cost);
     let (share, opcodes) = (percent(totals.share(own)), counted(own.steps, "opcode"));
-    let mut text = if totals.is_timed() {
-        let (all, each, run) =
-            (time(own.ns), time(own.ns / total.count.max(1) as f64), time(totals.run.cost.ns));
-        format!("Its {opcodes} took {all}, or {each} a pass: {share} of the run's {run}.")
+    let mut sentences = if totals.is_timed() {
+        let (each, run) = (time(own.ns / total.count.max(1) as f64), time(totals.run.cost.ns));
+        vec![
+            format!("It took {} for {opcodes}, or {each} a pass.", time(own.ns)),
+            format!("That is {share} of the run's {run}."),
+        ]
     } else {
-        format!("Its {opcodes} make {share} of the run's {}.", count(totals.run.cost.steps))
+        vec![format!("It ran {opcodes}: {share} of the run's {}.", count(totals.run.cost.steps))]
     };
-    let tree = CallTree::new(totals, None);
-    if let Some(whole) =
-        tree.lines[totals.line_of[total.instructions[0]]].filter(|it| it.steps > own.steps)
-    {
-        let (cost, share) = (amount(subject, whole), percent(totals.share(whole)));
-        text += &format!(" With what it calls, that is {cost}, or {share}.");
+    let with_callees = CallTree::new(totals, None).lines[totals.line_of[total.instructions[0]]];
+    if let Some(whole) = with_callees.filter(|whole| whole.steps > own.steps) {
+        sentences.push(format!("With what it calls, it is {}.", percent(totals.share(whole))));
     }
     if total.tally.blocked_ns > 0.0 {
-        text += &format!(" Threads also waited here for {}.", time(total.tally.blocked_ns));
+        sentences.push(format!("Threads also waited here for {}.", time(total.tally.blocked_ns)));
     }
-    text
+    sentences
 }
 
-/// Why the line's costliest opcode is slow, if it takes more than all the others.
+/// What makes the line slow: that it hardly ran, or an opcode that takes more than all the others.
 fn lesson(subject: &Subject, total: &LineTotal) -> Option<String> {
+    if total.count < WARM_PASSES && total.tally.is_timed() {
+        return Some("A first pass finds the caches cold, so a loop would have lower means.".into());
+    }
     let instructions = total.instructions.iter().map(|&site| subject.instruction(site));
     let mut costly = instructions.filter(|it| it.cost().ns > total.tally.cost.ns / 2.0);
     let op = Op::from_name(&costly.next()?.op)?;
-    Some(format!("Most of that is {} ({}). {}", op.name(), op.meaning(), op.slow_because()))
+    Some(format!("Its costliest opcode is {} ({}). {}", op.name(), op.meaning(), op.slow_because()))
 }

@@ -132,7 +132,14 @@ impl<'a> Names<'a> {
     fn variable(&self, slot: u32, pc: usize) -> Option<&'a Variable> {
         let sharers = &self.locals[slot as usize];
         let begun = sharers.partition_point(|variable| variable.scope.start as usize <= pc);
-        sharers[..begun].last().copied().filter(|variable| pc < variable.scope.end as usize)
+        let visible = sharers[..begun].last().filter(|variable| pc < variable.scope.end as usize);
+        // A name comes into scope only after the statement that gives it its first value.
+        let is_declared_here = |variable: &&&Variable| {
+            let rest = &self.function.instructions[pc + 1..];
+            let mut between = rest.iter().take(variable.scope.start as usize - pc - 1);
+            !between.any(|instruction| instruction.begins_statement)
+        };
+        visible.or_else(|| sharers.get(begun).filter(is_declared_here)).copied()
     }
 
     fn local(&self, slot: u32, pc: usize) -> String {

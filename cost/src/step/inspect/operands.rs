@@ -3,7 +3,7 @@
 use std::fmt;
 
 use cost_vm::code::{Family, Instruction, Kind, Module, Op, Operand, Role};
-use cost_vm::{Frame, Slots, Vm};
+use cost_vm::{Contents, Frame, Slots, Vm};
 
 use super::expression::{Term, evaluate};
 use super::show::Show;
@@ -125,8 +125,11 @@ fn read(
             let pointer = slots.pointer(0)?;
             let is_same =
                 |value: &Value| value.pointer().map(|p| p.address()) == Some(pointer.address());
+            let is_array = matches!(pointer.contents(), Contents::Array(_));
             match evaluate(name, frame) {
-                Ok(Term::Stored(value)) if is_same(&value) => Term::Stored(value).show(ROOM),
+                Ok(Term::Stored(value)) if is_same(&value) && !is_array => {
+                    Term::Stored(value).show(ROOM)
+                }
                 _ => Show::within(ROOM, |show| show.untyped(pointer)),
             }
         }

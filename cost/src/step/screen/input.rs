@@ -7,7 +7,7 @@ use crate::step::command::{Command, Verb};
 use crate::step::stepper::Stepper;
 
 pub const HELP: &str =
-    "→ ← step, back   ↑ ↓ move   Space breakpoint   x this opcode   : type a command";
+    "→ step  ← back  ↑ ↓ move  Space breakpoint  x this opcode  : any command";
 const PAGE: isize = 10;
 
 /// A command line for the stepper.

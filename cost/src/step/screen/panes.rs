@@ -144,20 +144,20 @@ fn this_pass<'s>(stepper: &'s Stepper) -> Vec<&'s Execution> {
 pub fn meter(frame: &mut Frame, area: Rect, stepper: &Stepper) {
     let (totals, readings) = (&stepper.subject.totals, stepper.scene().readings);
     let area = titled(frame, area, "meter");
-    let gauges: [(&str, Cost, Cost); 3] = [
-        ("line", readings.line, readings.call),
-        ("call", readings.call, readings.run),
-        ("run", readings.run, totals.run.cost),
+    let gauges: [(&str, Cost, &str, Cost); 3] = [
+        ("line", readings.line, " of call", readings.call),
+        ("call", readings.call, " of run", readings.run),
+        ("run", readings.run, " of all", totals.run.cost),
     ];
     let columns = counted(stepper.end().max(2), "opcode").len();
-    for (row, (name, spent, whole)) in area.rows().zip(gauges) {
+    for (row, (name, spent, of, whole)) in area.rows().zip(gauges) {
         let ns = if totals.is_timed() { format!(" {:>9}", time(spent.ns)) } else { String::new() };
         let opcodes =
             format!("{} opcode{}", count(spent.steps), if spent.steps == 1 { ' ' } else { 's' });
         let text = format!("{name:4}{ns}  {opcodes:>columns$} ");
-        let room = usize::from(row.width).saturating_sub(text.len());
+        let room = usize::from(row.width).saturating_sub(text.len() + " of call".len());
         let filled = bar(fraction(totals.weight(spent), totals.weight(whole)), room);
-        let empty = "·".repeat(room - format::width(&filled));
+        let empty = "·".repeat(room - format::width(&filled)) + if room > 0 { of } else { "" };
         let spans = vec![Span::raw(text), Span::styled(filled, SPENT), Span::styled(empty, FAINT)];
         frame.render_widget(Line::from(spans), row);
     }

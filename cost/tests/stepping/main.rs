@@ -1,0 +1,47 @@
+//! `cost step`, `cost explain` and the tutorial, through the built binary.
+
+mod explain;
+mod script;
+mod terminal;
+mod tutorial;
+
+use std::path::{Path, PathBuf};
+use std::process::Output;
+
+const COST: &str = env!("CARGO_BIN_EXE_cost");
+
+fn programs() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stepping/programs")
+}
+
+/// What a command printed, and how it ended.
+struct Said {
+    out: String,
+    errors: String,
+    status: Option<i32>,
+}
+
+impl From<Output> for Said {
+    fn from(output: Output) -> Said {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Said { out: text(output.stdout), errors: text(output.stderr), status: output.status.code() }
+    }
+}
+
+fn cost_in(folder: &Path, arguments: &[&str], input: &str) -> Said {
+    let mut command = assert_cmd::Command::new(COST);
+    command.current_dir(folder).args(arguments).write_stdin(input).output().unwrap().into()
+}
+
+/// Runs `cost` among the test programs.
+fn cost(arguments: &str, input: &str) -> Said {
+    cost_in(&programs(), &arguments.split_whitespace().collect::<Vec<_>>(), input)
+}
+
+#[track_caller]
+fn assert_in_order(text: &str, parts: &[&str]) {
+    parts.iter().fold(text, |rest, part| match rest.split_once(part) {
+        Some((_, after)) => after,
+        None => panic!("`{part}` is missing or out of order in:\n{text}"),
+    });
+}
