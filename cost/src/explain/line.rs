@@ -186,7 +186,9 @@ fn verdict(subject: &Subject, total: &LineTotal) -> Vec<String> {
 /// What makes the line slow: that it hardly ran, or an opcode that takes more than all the others.
 fn lesson(subject: &Subject, total: &LineTotal) -> Option<String> {
     if total.count < WARM_PASSES && total.tally.is_timed() {
-        return Some("A first pass finds the caches cold, so a loop would have lower means.".into());
+        return Some(
+            "A first pass finds the caches cold, so a loop would have lower means.".into(),
+        );
     }
     let instructions = total.instructions.iter().map(|&site| subject.instruction(site));
     let mut costly = instructions.filter(|it| it.cost().ns > total.tally.cost.ns / 2.0);

@@ -110,7 +110,7 @@ fn every_way_to_a_step_shows_the_same_state() {
         "goto 1500003",
         "continue; goto 1500003",
         "step 1500303; back; back 299",
-        "step 1500000; step; step; step; step; back; print i",
+        "step 1500000; step; step; step; step; back; print i + 1",
         "step 1500003; continue; goto 0; undo; undo",
     ] {
         let said = step("long.b", &format!("{way}; threads 1; {look}"));

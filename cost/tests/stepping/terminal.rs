@@ -119,7 +119,7 @@ fn a_new_user_finds_every_pane_and_key() {
 #[test]
 fn the_view_follows_the_size_of_the_terminal() {
     let mut terminal = Terminal::step("bench");
-    terminal.press("btstamp\rcnsssss", &["mcall in tstamp"]);
+    terminal.press("btstamp\ncnsssss", &["mcall in tstamp"]);
     terminal.resize(30, 8);
     terminal.press("", &["The stepper needs"]);
     terminal.resize(40, 16);

@@ -9,6 +9,7 @@ use cost_vm::Frame;
 use cost_vm::code::Name;
 
 pub use operands::Execution;
+pub use show::MORE;
 
 /// About how many characters `print` gives, and how many a list of variables gives each.
 const PRINT_ROOM: usize = 600;

@@ -7,7 +7,8 @@ use cost_vm::{Contents, Pointer};
 
 use super::value::Value;
 
-const MORE: &str = "…";
+/// Stands for what was left out.
+pub const MORE: &str = "…";
 
 /// Writes values until it has used about its room, and then only closes what is open.
 pub struct Show {

@@ -19,6 +19,8 @@ const CHECKPOINT_BYTES: usize = 32 << 20;
 /// Spare VMs, each with a heap of its own, are kept only as far as they fit in this.
 const SPARE_BYTES: u64 = 256 << 20;
 const MOST_SPARES: u64 = 2;
+/// How far the spares may fall behind during a long search.
+const SPARE_LAG: u64 = 32 * LEG;
 
 /// Told the step now and then during a long move; says whether to go on.
 pub type Patience<'a> = &'a mut dyn FnMut(u64) -> bool;
@@ -135,6 +137,8 @@ impl Timeline {
                 return Halt::Goal;
             } else if self.step() < bound && !patience(self.step()) {
                 return Halt::GivenUp;
+            } else if self.step().is_multiple_of(SPARE_LAG) {
+                self.anticipate(self.step() - LEG);
             }
         }
         if bound == fault { Halt::Fault } else { Halt::Bound }

@@ -6,8 +6,7 @@ use super::{View, panes};
 use crate::step::command::{Command, Verb};
 use crate::step::stepper::Stepper;
 
-pub const HELP: &str =
-    "→ step  ← back  ↑ ↓ move  Space breakpoint  x this opcode  : any command";
+pub const HELP: &str = "→ step  ← back  ↑ ↓ move  Space breakpoint  x this opcode  : any command";
 const PAGE: isize = 10;
 
 /// A command line for the stepper.
@@ -41,6 +40,8 @@ fn scroll(key: KeyEvent) -> Option<isize> {
 
 impl View {
     pub(super) fn press(&mut self, key: KeyEvent, stepper: &Stepper) -> Option<Action> {
+        // An Enter that was typed ahead of the view arrives as a line feed.
+        let key = if is_control(key, 'j') { KeyCode::Enter.into() } else { key };
         if let Some(text) = self.prompt.take() {
             return self.edit(text, key);
         }
