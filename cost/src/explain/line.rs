@@ -187,7 +187,7 @@ fn verdict(subject: &Subject, total: &LineTotal) -> Vec<String> {
 fn lesson(subject: &Subject, total: &LineTotal) -> Option<String> {
     if total.count < WARM_PASSES && total.tally.is_timed() {
         return Some(
-            "A first pass finds the caches cold, so a loop would have lower means.".into(),
+            "It ran too few times to warm the caches; in a loop it would cost less.".into(),
         );
     }
     let instructions = total.instructions.iter().map(|&site| subject.instruction(site));

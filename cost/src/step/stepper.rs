@@ -186,6 +186,8 @@ impl<'p> Stepper<'p> {
         for _ in 0..lines {
             if let Some(note) = self.follow(true, patience)? {
                 return Ok(note);
+            } else if !patience(self.position.step()) {
+                return Ok("interrupted".into());
             }
         }
         Ok(String::new())

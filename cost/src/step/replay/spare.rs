@@ -51,7 +51,8 @@ impl Spares {
         Spares { waiting: Vec::new(), wanted }
     }
 
-    /// Sends every spare to `goal`, replacing those that were taken or have passed it.
+    /// Sends every spare to `goal`, replacing those that were taken or have passed it. None is
+    /// kept for step 0.
     pub fn gather_at(&mut self, goal: u64, recording: &Recording) {
         let (mut ready, astray): (Vec<_>, Vec<_>) =
             self.waiting.drain(..).partition(|spare| spare.goal == goal);

@@ -146,7 +146,9 @@ impl Timeline {
 
     /// Gets ready, in the background, to go to `step` or a little after.
     pub fn anticipate(&mut self, step: u64) {
-        self.spares.gather_at(self.checkpoints.before(step).0, &self.recording);
+        let has_huge_stacks = self.meter.bytes() > CHECKPOINT_BYTES;
+        let goal = if has_huge_stacks { 0 } else { self.checkpoints.before(step).0 };
+        self.spares.gather_at(goal, &self.recording);
     }
 
     /// Runs towards `bound` for at most a leg, and says whether the goal was met.
