@@ -288,12 +288,17 @@ fn an_interrupted_first_pass_is_stepped_through() {
     let mut command = Command::new(COST);
     command.current_dir(programs()).args(["step", "waits.b"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(b"continue\nprint answer\nback\ncontinue\n").unwrap();
+    child
+        .stdin
+        .take()
+        .unwrap()
+        .write_all(b"continue\nthreads 1\nprint answer\nback\ncontinue\n")
+        .unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert_eq!(lines.next().unwrap(), "ready");
     crate::terminal::signal(child.id(), "INT");
     let said = lines.collect::<Vec<_>>().join("\n");
-    let end = "interrupted here by SIGINT\nat waits.b:18 mcall";
-    assert_in_order(&said, &[end, "answer = 42", "went back 1 opcode", end]);
+    let end = "interrupted here by SIGINT";
+    assert_in_order(&said, &[end, "at waits.b:18 mcall", "answer = 42", "went back 1 opcode", end]);
     assert!(child.wait().unwrap().success());
 }

@@ -149,7 +149,7 @@ fn control_c_in_the_first_pass_steps_through_what_ran() {
     let mut terminal = Terminal::step("waits.b");
     terminal.press("", &["ready"]);
     terminal.press(CONTROL_C, &["interrupted by SIGINT", "─ meter"]);
-    terminal.press("c", &["answer = 42", "1 waiting"]);
+    terminal.press("c:threads 1\r", &["answer = 42", "1 waiting"]);
     terminal.press("q", &[]);
     terminal.assert_ends_restored(0);
 }

@@ -1,5 +1,6 @@
 //! The stepper's full-screen view.
 
+mod console;
 mod input;
 mod layout;
 mod panes;
@@ -7,20 +8,16 @@ mod source;
 
 use std::io;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use ratatui::DefaultTerminal;
 use ratatui::buffer::Buffer;
-use ratatui::crossterm::event::{self, Event, KeyEvent};
 use ratatui::style::Style;
 
 use super::describe;
 use super::scene::Scene;
 use super::stepper::{Answer, Stepper};
+use console::{Console, TICK};
 use input::Action;
-
-/// How long a request to leave can go unnoticed, and a long move unreported.
-const TICK: Duration = Duration::from_millis(100);
 
 /// What is on the screen, besides the stepper's scene.
 struct View {
@@ -44,44 +41,25 @@ struct Sheet {
     top: usize,
 }
 
-/// Gives the terminal back, however the view ends.
-struct Restore;
-
-impl Drop for Restore {
-    fn drop(&mut self) {
-        // After a hangup there is no terminal to restore, and nobody to tell.
-        let _ = ratatui::try_restore();
-    }
-}
-
 /// Takes over the terminal until the user quits or `must_leave` says so.
 pub fn run(stepper: &mut Stepper, must_leave: &dyn Fn() -> bool) -> io::Result<()> {
-    let _restore = Restore;
-    let mut terminal = ratatui::try_init()?;
-    let mut view = View::new(stepper);
+    let (mut console, mut view) = (Console::open(must_leave)?, View::new(stepper));
     loop {
         // Keys that are waiting come first, so that holding one down never lags.
-        if !event::poll(Duration::ZERO)? {
-            view.picture =
-                terminal.draw(|frame| layout::draw(frame, stepper, &mut view))?.buffer.clone();
+        let mut event = console.waiting();
+        if event.is_none() {
+            let drawn = console.terminal.draw(|frame| layout::draw(frame, stepper, &mut view))?;
+            view.picture = drawn.buffer.clone();
+            event = console.wait();
         }
-        let Some(event) = next_event(must_leave)? else { return Ok(()) };
+        let Some(event) = event else { return Ok(()) };
         let action = event.as_key_press_event().and_then(|key| view.press(key, stepper));
         if let Some(Action(command)) = action
-            && !view.obey(&command, stepper, &mut terminal, must_leave)?
+            && !view.obey(&command, stepper, &mut console)?
         {
             return Ok(());
         }
     }
-}
-
-fn next_event(must_leave: &dyn Fn() -> bool) -> io::Result<Option<Event>> {
-    while !must_leave() {
-        if event::poll(TICK)? {
-            return event::read().map(Some);
-        }
-    }
-    Ok(None)
 }
 
 impl View {
@@ -104,10 +82,9 @@ impl View {
         &mut self,
         command: &str,
         stepper: &mut Stepper,
-        terminal: &mut DefaultTerminal,
-        must_leave: &dyn Fn() -> bool,
+        console: &mut Console,
     ) -> io::Result<bool> {
-        stepper.width = Some(layout::sheet_columns(terminal.size()?.width));
+        stepper.width = Some(layout::sheet_columns(console.terminal.size()?.width));
         let (end, mut reported) = (stepper.end(), Instant::now());
         let mut patience = |step| {
             if reported.elapsed() < TICK {
@@ -115,8 +92,9 @@ impl View {
             }
             reported = Instant::now();
             let news = format!("{}; Esc stops", describe::progress(step, end));
-            let _ = terminal.draw(|frame| layout::draw_progress(frame, &self.picture, &news));
-            !must_leave() && !is_cancelled()
+            let _ =
+                console.terminal.draw(|frame| layout::draw_progress(frame, &self.picture, &news));
+            !console.is_cancelled()
         };
         match stepper.obey(command, self.cursor, &mut patience) {
             Ok(Answer::Moved { from, note }) => {
@@ -144,11 +122,4 @@ impl View {
         }
         Ok(true)
     }
-}
-
-/// Whether a key that gives up a long move has been pressed. Others are dropped.
-fn is_cancelled() -> bool {
-    let waiting = || event::poll(Duration::ZERO).ok()?.then(event::read)?.ok();
-    let mut keys = std::iter::from_fn(waiting).filter_map(|event| event.as_key_press_event());
-    keys.any(|key: KeyEvent| input::cancels(key))
 }

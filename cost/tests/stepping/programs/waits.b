@@ -1,4 +1,4 @@
-# Says that it is ready, and sleeps for an hour.
+# Sleeps for an hour. Another thread, which runs only then, says so.
 implement Command;
 
 include "sys.m";
@@ -14,6 +14,11 @@ init(nil: ref Draw->Context, nil: list of string)
 {
 	sys = load Sys Sys->PATH;
 	answer := 42;
-	sys->print("ready\n");
+	spawn announce();
 	sys->sleep(3600 * 1000);
+}
+
+announce()
+{
+	sys->print("ready\n");
 }
