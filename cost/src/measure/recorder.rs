@@ -399,6 +399,10 @@ impl Probe for Recorder {
                 self.follow_tape(Sequel::End);
                 self.waits.end(thread, &self.clock, vm);
             }
+            // A native function that is called again can raise outside any tape.
+            Event::Caught { .. } if self.undigested.is_none() || self.sequel != Sequel::Nothing => {
+                self.era += 1
+            }
             Event::Caught { frames } => self.follow_tape(Sequel::Catch { frames }),
             _ => self.rare_event(event, vm),
         }

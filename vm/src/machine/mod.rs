@@ -36,7 +36,7 @@ use std::sync::atomic::AtomicBool;
 use thread::{Threads, Waiters};
 
 /// The memory limit of a new VM.
-pub const DEFAULT_MEMORY_LIMIT: usize = (2 << 30) - (usize::BITS < 64) as usize;
+pub const DEFAULT_MEMORY_LIMIT: usize = 2 << 30;
 /// With any more, a reference count could overflow.
 pub const LARGEST_MEMORY_LIMIT: u64 = 16 << 30;
 /// Every run makes the same choices in `alt`.
