@@ -17,7 +17,7 @@ use indexmap::IndexMap;
 /// An instruction's first this many executions are always timed.
 const FIRST_EXECUTIONS: u64 = 8;
 /// The clock is calibrated again after this many traced instructions.
-const CALIBRATION_INTERVAL: u64 = 40_000;
+const CALIBRATION_INTERVAL: u64 = 80_000;
 const SAMPLED_CALIBRATION_INTERVAL: u64 = 10_000;
 
 /// What the profiler knows of the thread in one slot.

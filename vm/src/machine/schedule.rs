@@ -2,7 +2,7 @@
 //!
 //! Its decisions depend only on how many instructions have run, never on how a probe had them run.
 
-use super::exec::{CELL, Exit};
+use super::exec::{CELL, Cpu, Exit};
 use super::{ThreadState, Vm};
 use crate::heap::Object;
 use crate::outcome::{Cause, Failure, Outcome};
@@ -166,19 +166,29 @@ impl Vm {
         let fuel = self.refuel(u64::MAX);
         self.schedule.tracing = self.threads.current;
         probe.begin_trace(self);
+        let mut cpu = Cpu { vm: &raw mut *self, ..self.cpu };
+        let vm = cpu.vm;
         let (exit, site) = loop {
-            let (site, next) = self.fetch_single();
+            let (ip, site, single) = (cpu.ip, (*cpu.ip).site, (*cpu.ip).single);
             probe.executing();
-            let exit = self.run_single(next);
-            if exit == Exit::Fetch {
-                break (exit, site);
+            let mut exit = single(ip, &mut cpu);
+            if exit != Exit::Next {
+                std::hint::cold_path();
+                exit = Vm::finish_single(&mut cpu, exit);
+                if exit == Exit::Fetch {
+                    break (exit, site);
+                }
+                if exit != Exit::Next {
+                    steps = 1;
+                }
             }
-            probe.executed(site, self);
+            probe.executed(site, &*vm);
             steps -= 1;
-            if exit != Exit::Next || steps == 0 || probe.stops_before((*self.cpu.ip).site) {
+            if steps == 0 || probe.stops_before((*cpu.ip).site) {
                 break (exit, site);
             }
         };
+        self.cpu = cpu;
         self.account(fuel, exit);
         self.schedule.tracing = None;
         let went_on = matches!(exit, Exit::Next | Exit::Attention);

@@ -270,7 +270,7 @@ fn unlikely<T>(exit: Exit) -> Flow<T> {
 
 pub(super) type Threaded =
     unsafe fn(*mut Cell, *mut u8, *mut Vm, isize, MaybeUninit<u64>, f64) -> Exit;
-pub(super) type Single = unsafe fn(*mut Cell, *mut u8, *mut Vm) -> Exit;
+pub(super) type Single = unsafe fn(*mut Cell, &mut Cpu) -> Exit;
 
 unsafe fn threaded<S: Step>(
     ip: *mut Cell,
@@ -287,11 +287,10 @@ unsafe fn threaded<S: Step>(
     }
 }
 
-unsafe fn single<S: Step>(ip: *mut Cell, fp: *mut u8, vm: *mut Vm) -> Exit {
-    let mut cpu = Cpu { ip, fp, vm, ..(*vm).cpu };
-    let flow = S::run(&mut cpu);
-    (*vm).cpu = cpu;
-    flow.err().unwrap_or(Exit::Next)
+/// Takes `ip` apart from the other registers, so that the step need not wait to read it.
+unsafe fn single<S: Step>(ip: *mut Cell, cpu: &mut Cpu) -> Exit {
+    cpu.ip = ip;
+    S::run(cpu).err().unwrap_or(Exit::Next)
 }
 
 #[inline(always)]
@@ -347,13 +346,6 @@ pub(super) unsafe fn watched(
     Exit::Watched
 }
 
-/// The next instruction, already fetched, so that a probe does not time the fetching.
-pub(super) struct Fetched {
-    ip: *mut Cell,
-    fp: *mut u8,
-    single: Single,
-}
-
 impl Vm {
     /// Runs threaded code until it needs the scheduler.
     #[inline(always)]
@@ -367,28 +359,17 @@ impl Vm {
         }
     }
 
-    #[inline(always)]
-    pub(super) unsafe fn fetch_single(&self) -> (Site, Fetched) {
-        let Cpu { ip, fp, .. } = self.cpu;
-        ((*ip).site, Fetched { ip, fp, single: (*ip).single })
-    }
-
-    /// Runs one instruction.
-    #[inline(always)]
-    pub(super) unsafe fn run_single(&mut self, next: Fetched) -> Exit {
-        match (next.single)(next.ip, next.fp, self) {
-            Exit::Next => Exit::Next,
-            exit => self.finish_single(exit),
-        }
-    }
-
+    /// Completes an instruction whose single handler gave `exit`.
     #[inline(never)]
-    unsafe fn finish_single(&mut self, mut exit: Exit) -> Exit {
+    pub(super) unsafe fn finish_single(cpu: &mut Cpu, mut exit: Exit) -> Exit {
         loop {
-            match self.resolve(exit) {
-                Exit::Again => exit = ((*self.cpu.ip).single)(self.cpu.ip, self.cpu.fp, self),
-                exit => return exit,
+            cpu.vm().cpu = *cpu;
+            exit = cpu.vm().resolve(exit);
+            *cpu = cpu.vm().cpu;
+            if exit != Exit::Again {
+                return exit;
             }
+            exit = (cpu.cell().single)(cpu.ip, cpu);
         }
     }
 
