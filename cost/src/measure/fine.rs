@@ -1,5 +1,5 @@
-//! Time as a fixed-point number. Digestion sums every stamp, and integers make that three times
-//! quicker than floating point.
+//! Time as a fixed-point number. Digestion sums every stamp, and integers do that sooner than
+//! floating point.
 
 use std::ops::{AddAssign, Sub};
 
@@ -9,12 +9,10 @@ const SCALE_BITS: u32 = 16;
 const MOST_TICKS: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Fine(i64);
+pub(super) struct Fine(pub i64);
 
 impl Fine {
     pub const ZERO: Fine = Fine(0);
-    pub const LEAST: Fine = Fine(i64::MIN);
-    pub const MOST: Fine = Fine(i64::MAX);
 
     #[inline(always)]
     pub fn of(ns: f64) -> Fine {
@@ -31,11 +29,6 @@ impl Fine {
     pub fn whole_ns(self) -> u64 {
         (self.0 + PER_NS as i64 / 2).max(0) as u64 / PER_NS as u64
     }
-
-    #[inline(always)]
-    pub fn squared(self) -> Squares {
-        Squares(i128::from(self.0) * i128::from(self.0))
-    }
 }
 
 impl Sub for Fine {
@@ -50,25 +43,6 @@ impl Sub for Fine {
 impl AddAssign for Fine {
     #[inline(always)]
     fn add_assign(&mut self, other: Fine) {
-        self.0 += other.0;
-    }
-}
-
-/// A sum of squared times.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Squares(i128);
-
-impl Squares {
-    pub const ZERO: Squares = Squares(0);
-
-    pub fn ns_squared(self) -> f64 {
-        self.0 as f64 / (PER_NS * PER_NS)
-    }
-}
-
-impl AddAssign for Squares {
-    #[inline(always)]
-    fn add_assign(&mut self, other: Squares) {
         self.0 += other.0;
     }
 }

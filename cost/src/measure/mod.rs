@@ -11,6 +11,7 @@ mod calibration;
 mod clock;
 mod compare;
 mod fine;
+mod moments;
 mod outliers;
 mod pacing;
 mod recorder;

@@ -18,7 +18,7 @@ pub(super) struct Pass {
     line: u32,
     /// Whether it was seen from the start of a statement.
     is_whole: bool,
-    time: Fine,
+    pub time: Fine,
 }
 
 #[derive(Default)]
@@ -37,16 +37,15 @@ impl Spreads {
         line as u32
     }
 
-    /// Adds an instruction to the frame's pass, or to a new one. A loop's step and its test make
+    /// Begins a new pass, if this instruction does. A loop's step and its test make
     /// one pass.
     #[inline(always)]
-    pub fn add(&mut self, pass: &mut Pass, facts: Facts, time: Fine) {
+    pub fn enter(&mut self, pass: &mut Pass, facts: &Facts) {
         if facts.line != pass.line || (facts.begins_statement && pass.is_whole) {
             self.finish(pass);
             pass.line = facts.line;
         }
         pass.is_whole |= facts.begins_statement;
-        pass.time += time;
     }
 
     #[inline(always)]

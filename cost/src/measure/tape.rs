@@ -95,45 +95,48 @@ impl Digest {
         self.times.resize(stamps.len(), Fine::ZERO);
         let mut place = 1;
         loop {
-            let notable = Fine::of(self.outliers.floor_ns().min(INTERRUPTED_NS));
-            let measure = |before: &Stamp, stamp: &Stamp| {
-                let time = scale.between(before.ticks, stamp.ticks) - removed;
-                (time <= notable && stamp.freed == before.freed).then_some(time)
-            };
-            place +=
-                self.timings.add_ordinary(&stamps[place - 1..], &mut self.times[place..], measure);
+            let times = &mut self.times[place..];
+            place += self.timings.add_ordinary(&stamps[place - 1..], times, (scale, removed));
             let Some(stamp) = stamps.get(place) else { return };
             let before = &stamps[place - 1];
-            let time = match scale.between(before.ticks, stamp.ticks) - removed {
+            let notable = Fine::of(self.outliers.floor_ns().min(INTERRUPTED_NS));
+            let time = match self.times[place] {
                 time if time <= notable => Some(time),
                 _ => self.examine(reading, place, reading.ns(before, stamp)).map(Fine::of),
             };
-            time.into_iter()
-                .for_each(|time| self.timings.add(stamp.site, time, stamp.freed != before.freed));
+            if let Some(time) = time {
+                self.timings.add(stamp.site, time, stamp.freed != before.freed, notable);
+            }
             self.times[place] = time.unwrap_or(Fine::ZERO);
             place += 1;
         }
     }
 
     /// Follows the thread with this stack through a tape's calls and lines.
+    #[inline(never)]
     pub fn follow<const TIMED: bool>(&mut self, tape: &Tape, stack: &mut Stack) {
         self.times.resize(tape.stamps.len(), Fine::ZERO);
         let (mut stamps, mut times) = (&tape.stamps[1..], &self.times[1..]);
+        let code = self.timings.all_facts();
         while let Some(first) = stamps.first() {
-            self.tree.arrive(stack, self.timings.facts(first.site));
-            let (mut pass, mut steps, mut spent) = (stack.top.pass, 0, Fine::ZERO);
-            let mut flow = Flow::Straight;
-            for (stamp, &time) in stamps.iter().zip(times) {
-                let facts = self.timings.facts(stamp.site);
+            self.tree.arrive(stack, code[first.site.index()]);
+            let (mut pass, mut spent, mut flow) = (stack.top.pass, Fine::ZERO, Flow::Straight);
+            let leaves_frame = |(stamp, &time): (&Stamp, &Fine)| {
+                let facts = &code[stamp.site.index()];
+                if !facts.is_plain {
+                    if TIMED {
+                        self.spreads.enter(&mut pass, facts);
+                    }
+                    flow = facts.flow;
+                }
                 if TIMED {
-                    self.spreads.add(&mut pass, facts, time);
+                    pass.time += time;
                     spent += time;
                 }
-                (steps, flow) = (steps + 1, facts.flow);
-                if flow != Flow::Straight {
-                    break;
-                }
-            }
+                flow != Flow::Straight
+            };
+            let last = stamps.iter().zip(times).position(leaves_frame);
+            let steps = last.map_or(stamps.len(), |last| last + 1);
             match flow {
                 Flow::Straight => {}
                 Flow::Calls => stack.begin_call(stamps[steps - 1].site),

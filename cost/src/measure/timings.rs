@@ -1,7 +1,8 @@
 //! Running statistics for each instruction.
 
 use super::calibration::{Correction, Overlap};
-use super::fine::{Fine, Squares};
+use super::fine::{Fine, Scale};
+use super::moments::{Moments, Recent};
 use super::spreads::Spreads;
 use super::tape::Stamp;
 use cost_vm::code::{Family, Instruction, Op};
@@ -57,44 +58,14 @@ pub(super) struct Facts {
     pub flow: Flow,
     pub is_entry: bool,
     pub begins_statement: bool,
+    /// Whether it only carries on its line: it begins nothing, and neither calls nor returns.
+    pub is_plain: bool,
     work: Work,
-}
-
-/// Enough to give the mean, extremes and deviation of some times.
-#[derive(Clone, Copy)]
-struct Moments {
-    count: u64,
-    sum: Fine,
-    squares: Squares,
-    min: Fine,
-    max: Fine,
-}
-
-impl Moments {
-    const NONE: Moments = Moments {
-        count: 0,
-        sum: Fine::ZERO,
-        squares: Squares::ZERO,
-        min: Fine::MOST,
-        max: Fine::LEAST,
-    };
-
-    #[inline(always)]
-    fn add(&mut self, time: Fine) {
-        self.merge(&Moments { count: 1, sum: time, squares: time.squared(), min: time, max: time });
-    }
-
-    #[inline(always)]
-    fn merge(&mut self, other: &Moments) {
-        self.count += other.count;
-        self.sum += other.sum;
-        self.squares += other.squares;
-        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
-    }
 }
 
 #[derive(Clone, Copy)]
 struct Cold {
+    kept: Moments,
     first: f64,
     /// The time of the executions that freed something.
     freeing: Fine,
@@ -126,7 +97,7 @@ pub(super) struct Measured {
 #[derive(Default)]
 pub(super) struct Timings {
     facts: Vec<Facts>,
-    kept: Vec<Moments>,
+    recent: Vec<Recent>,
     cold: Vec<Cold>,
     functions: u32,
     modules: usize,
@@ -138,14 +109,19 @@ impl Timings {
         for (place, module) in vm.modules().enumerate().skip(self.modules) {
             for function in &module.functions {
                 for (pc, instruction) in function.instructions.iter().enumerate() {
+                    let flow = match instruction.op {
+                        Op::Call | Op::Mcall => Flow::Calls,
+                        Op::Ret => Flow::Returns,
+                        _ => Flow::Straight,
+                    };
+                    let carries_on = !instruction.begins_statement
+                        && pc > 0
+                        && function.instructions[pc - 1].position == instruction.position;
                     let facts = Facts {
                         function: self.functions,
                         line: spreads.line(place, instruction.position),
-                        flow: match instruction.op {
-                            Op::Call | Op::Mcall => Flow::Calls,
-                            Op::Ret => Flow::Returns,
-                            _ => Flow::Straight,
-                        },
+                        flow,
+                        is_plain: carries_on && flow == Flow::Straight,
                         is_entry: pc == 0,
                         begins_statement: instruction.begins_statement,
                         work: Work::of(instruction),
@@ -154,8 +130,9 @@ impl Timings {
                         instruction.op.family() == Family::Branch && facts.work == Work::Fixed;
                     let is_fused = vm.is_fused(Site(self.facts.len() as u32));
                     self.facts.push(facts);
-                    self.kept.push(Moments::NONE);
+                    self.recent.push(Recent::default());
                     self.cold.push(Cold {
+                        kept: Moments::NONE,
                         first: 0.0,
                         freeing: Fine::ZERO,
                         set_aside: 0,
@@ -175,30 +152,39 @@ impl Timings {
         self.facts[site.index()]
     }
 
+    pub fn all_facts(&self) -> &[Facts] {
+        &self.facts
+    }
+
     pub fn work(&self, site: Site) -> Work {
         self.facts(site).work
     }
 
-    /// Adds the executions that follow the first of `stamps`, for as long as `measure` finds them
-    /// ordinary and none is its instruction's first. Gives how many, with their times in `times`.
-    #[inline(always)]
+    /// Adds the executions that follow the first of `stamps`, for as long as they are much like
+    /// earlier ones. Gives how many, with their times in `times`.
+    #[inline(never)]
     pub fn add_ordinary(
         &mut self,
         stamps: &[Stamp],
         times: &mut [Fine],
-        measure: impl Fn(&Stamp, &Stamp) -> Option<Fine>,
+        (scale, removed): (Scale, Fine),
     ) -> usize {
-        let (kept, all) = (&mut self.kept[..], times.len());
-        let is_unusual = |([before, stamp], noted): (&[Stamp; 2], &mut Fine)| {
-            let kept = &mut kept[stamp.site.index()];
-            let time = measure(before, stamp).filter(|_| kept.count > 0);
-            time.inspect(|&time| kept.add(time)).map(|time| *noted = time).is_none()
+        let (recent, all) = (&mut self.recent[..], times.len());
+        let is_unusual = |([before, stamp], time): (&[Stamp; 2], &mut Fine)| {
+            *time = scale.between(before.ticks, stamp.ticks) - removed;
+            let is_added = recent[stamp.site.index()].add(*time);
+            if is_added && stamp.freed != before.freed {
+                self.cold[stamp.site.index()].freeing += *time;
+            }
+            !is_added
         };
         stamps.array_windows().zip(times).position(is_unusual).unwrap_or(all)
     }
 
-    pub fn add(&mut self, site: Site, time: Fine, freed: bool) {
-        let (kept, cold) = (&mut self.kept[site.index()], &mut self.cold[site.index()]);
+    /// Adds any execution. Later ones up to `notable` may then be ordinary.
+    pub fn add(&mut self, site: Site, time: Fine, freed: bool, notable: Fine) {
+        let mut kept = self.kept(site);
+        let cold = &mut self.cold[site.index()];
         if kept.count == 0 {
             cold.first = time.ns();
         }
@@ -206,6 +192,14 @@ impl Timings {
             cold.freeing += time;
         }
         kept.add(time);
+        cold.kept = kept;
+        self.recent[site.index()] = Recent::between(kept.min, kept.max.min(notable));
+    }
+
+    fn kept(&self, site: Site) -> Moments {
+        let mut kept = self.cold[site.index()].kept;
+        kept.merge(&self.recent[site.index()].moments());
+        kept
     }
 
     pub fn set_aside(&mut self, site: Site, ns: f64) {
@@ -219,11 +213,12 @@ impl Timings {
 
     /// How many executions have been timed, with those set aside.
     pub fn timed(&self, site: Site) -> u64 {
-        self.kept[site.index()].count + self.cold[site.index()].set_aside
+        let cold = &self.cold[site.index()];
+        cold.kept.count + self.recent[site.index()].count() + cold.set_aside
     }
 
     pub fn measured(&self, site: Site) -> Option<Measured> {
-        let (mut kept, cold) = (self.kept[site.index()], self.cold[site.index()]);
+        let (mut kept, cold) = (self.kept(site), self.cold[site.index()]);
         if kept.count + cold.set_aside == 0 {
             return None;
         }
@@ -236,8 +231,7 @@ impl Timings {
             // Every execution was interrupted, so all that is known is that it is fixed work.
             kept.add(Fine::ZERO);
         }
-        let sum = kept.sum.ns();
-        let mean = sum / kept.count as f64;
+        let (sum, mean) = (kept.sum.ns(), kept.mean_ns());
         Some(Measured {
             kept: count,
             set_aside,
@@ -246,7 +240,7 @@ impl Timings {
             mean,
             min: kept.min.ns(),
             max: kept.max.ns(),
-            variance: (kept.squares.ns_squared() / kept.count as f64 - mean * mean).max(0.0),
+            variance: kept.variance(),
             freeing: if sum > 0.0 { (cold.freeing.ns() / sum).clamp(0.0, 1.0) } else { 0.0 },
             faults: (faults.count, faults.sum.ns()),
         })
