@@ -1,61 +1,62 @@
 //! How often `cost diff` is right: `cargo bench --bench verdicts [-- PROGRAM...]`.
 //!
-//! Each program prints its own microseconds. Raising its constant `EXTRA` slows the line that is
-//! marked `# SLOWED`.
+//! Raising a program's constant `EXTRA` slows the line that is marked `# SLOWED`.
 
 #[expect(dead_code, reason = "this benchmark needs only some of it")]
 mod common;
 
-use common::{cost, name, output, programs, words};
+use common::{cost, median, name, output, programs, words};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 const TRIES: usize = 20;
 const SLOWDOWN: f64 = 0.10;
-const CALIBRATION_ROUNDS: usize = 100;
+const TUNING_RUNS: [&str; 3] = ["10", "30", "100"];
 const UNCHANGED: &str = "EXTRA: con 0;";
 
 fn main() {
     let chosen: Vec<PathBuf> = words().iter().map(PathBuf::from).collect();
     let folder = tempfile::tempdir().expect("a scratch folder");
-    println!("program       run, ms  false alarms  slowdown  caught  blamed  seconds a try");
+    println!("program       false alarms  slowdown  caught  blamed  seconds a try");
     for program in if chosen.is_empty() { programs("verdicts") } else { chosen } {
         judge(&program, &folder.path().join("slowed.b"));
     }
 }
 
-fn milliseconds(program: &Path) -> f64 {
-    output(cost().arg("run").arg(program)).trim().parse::<f64>().expect("microseconds") / 1e3
+fn diff(before: &Path, after: &Path, options: &[&str]) -> String {
+    output(cost().arg("diff").args([before, after]).args(options))
 }
 
-/// Each program's least time in interleaved runs. Load can only add to a time.
-fn best<const N: usize>(programs: [&Path; N]) -> [f64; N] {
-    let rounds: Vec<_> = (0..CALIBRATION_ROUNDS).map(|_| programs.map(milliseconds)).collect();
-    std::array::from_fn(|at| rounds.iter().map(|round| round[at]).fold(f64::MAX, f64::min))
+/// The change in the run's time, as a fraction, from the answer at the foot of a comparison.
+fn estimate(text: &str) -> f64 {
+    let (_, answer) = text.rsplit_once(": time").expect("an answer");
+    let (percent, _) = answer.split_once('%').expect("a percentage");
+    percent.trim().parse::<f64>().expect("a number") / 100.0
 }
 
-/// Writes the version that is slower by about [`SLOWDOWN`], and gives by how much it really is.
-fn make_slowed(program: &Path, source: &str, slowed: &Path) -> f64 {
-    let with_extra = |extra: f64| {
+/// Writes the version that is slower by about [`SLOWDOWN`].
+fn make_slowed(program: &Path, source: &str, slowed: &Path) {
+    let write = |extra: f64| {
         let text = source.replace(UNCHANGED, &format!("EXTRA: con {extra:.0};"));
         fs::write(slowed, text).expect("the scratch folder takes a file");
-        let [before, after] = best([program, slowed]);
-        after / before - 1.0
     };
-    let refine = |extra: f64, _| extra * SLOWDOWN / with_extra(extra).max(SLOWDOWN / 10.0);
-    with_extra((0..3).fold(1000.0, refine))
+    let refine = |extra: f64, runs| {
+        write(extra);
+        let slowdown = estimate(&diff(program, slowed, &["--runs", runs]));
+        extra * SLOWDOWN / slowdown.max(SLOWDOWN / 10.0)
+    };
+    write(TUNING_RUNS.into_iter().fold(1000.0, refine));
 }
 
 fn judge(program: &Path, slowed: &Path) {
     let source = fs::read_to_string(program).expect("the program can be read");
     let line = source.lines().position(|line| line.ends_with("# SLOWED")).expect("a marked line");
-    let slowdown = make_slowed(program, &source, slowed);
+    make_slowed(program, &source, slowed);
 
     let started = Instant::now();
-    let tries = |after: &Path| -> Vec<String> {
-        (0..TRIES).map(|_| output(cost().arg("diff").args([program, after]))).collect()
-    };
+    let tries =
+        |after: &Path| -> Vec<String> { (0..TRIES).map(|_| diff(program, after, &[])).collect() };
     let (same, different) = (tries(program), tries(slowed));
     let seconds = started.elapsed().as_secs_f64() / (2 * TRIES) as f64;
 
@@ -63,11 +64,10 @@ fn judge(program: &Path, slowed: &Path) {
     let caught = || different.iter().filter(|text| text.contains("slowed.b is slower"));
     let blame = format!("Most of all at slowed.b:{} ", line + 1);
     println!(
-        "{:<12} {:>8.1} {:>10}/{TRIES} {:>8.1}% {:>4}/{TRIES} {:>4}/{TRIES} {seconds:>14.1}",
+        "{:<12} {:>10}/{TRIES} {:>8.1}% {:>4}/{TRIES} {:>4}/{TRIES} {seconds:>14.1}",
         name(program),
-        best([program])[0],
         alarms.count(),
-        slowdown * 100.0,
+        median(different.iter().map(|text| estimate(text))) * 100.0,
         caught().count(),
         caught().filter(|text| text.contains(&blame)).count(),
     );

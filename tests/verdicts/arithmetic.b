@@ -1,10 +1,7 @@
 # The line that already takes nearly all of the time runs more often.
 implement Arithmetic;
 
-include "sys.m";
-	sys: Sys;
 include "draw.m";
-include "bench.m";
 
 Arithmetic: module
 {
@@ -14,15 +11,6 @@ Arithmetic: module
 EXTRA: con 0;
 
 init(nil: ref Draw->Context, nil: list of string)
-{
-	sys = load Sys Sys->PATH;
-	bench := load Bench Bench->PATH;
-	start := bench->microsec();
-	arithmetic();
-	sys->print("%bd\n", bench->microsec() - start);
-}
-
-arithmetic()
 {
 	h := 1;
 	for(round := 0; round < 1000; round++)

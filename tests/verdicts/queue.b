@@ -1,10 +1,7 @@
 # No line of the loop changes or runs more often, but one walks a longer list.
 implement Queue;
 
-include "sys.m";
-	sys: Sys;
 include "draw.m";
-include "bench.m";
 
 Queue: module
 {
@@ -14,15 +11,6 @@ Queue: module
 EXTRA: con 0;
 
 init(nil: ref Draw->Context, nil: list of string)
-{
-	sys = load Sys Sys->PATH;
-	bench := load Bench Bench->PATH;
-	start := bench->microsec();
-	queue();
-	sys->print("%bd\n", bench->microsec() - start);
-}
-
-queue()
 {
 	backlog: list of int;
 	for(i := 0; i < 50 + EXTRA; i++)

@@ -1,10 +1,7 @@
 # A minor line runs more often, beside lines that allocate and vary.
 implement Words;
 
-include "sys.m";
-	sys: Sys;
 include "draw.m";
-include "bench.m";
 
 Words: module
 {
@@ -14,15 +11,6 @@ Words: module
 EXTRA: con 0;
 
 init(nil: ref Draw->Context, nil: list of string)
-{
-	sys = load Sys Sys->PATH;
-	bench := load Bench Bench->PATH;
-	start := bench->microsec();
-	words();
-	sys->print("%bd\n", bench->microsec() - start);
-}
-
-words()
 {
 	table := array[509] of list of string;
 	for(round := 0; round < 100; round++) {
