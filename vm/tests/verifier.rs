@@ -25,8 +25,12 @@ fn verdict(rows: &[Row], more_types: &[Type]) -> Result<(), String> {
     let position = Position { file: 0, line: 1 };
     let instruction =
         |&(op, operands)| Instruction { op, operands, position, begins_statement: true };
-    let signature =
-        Type::Function { parameters: vec![TypeId(0)], variadic: false, result: Some(TypeId(0)) };
+    let signature = Type::Function {
+        parameters: vec![TypeId(0)],
+        type_variables: 0,
+        variadic: false,
+        result: Some(TypeId(0)),
+    };
     let function = Function {
         name: "f".into(),
         ty: TypeId(1),

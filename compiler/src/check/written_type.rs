@@ -260,6 +260,13 @@ impl<'a> Checker<'a> {
         owner: Option<Ty>,
     ) -> Ty {
         let outer = self.context.type_variables.len();
+        // Variables are numbered within their declaration, so `load` could confuse two levels.
+        let is_foreign = |outer: &Generic| inherits.iter().all(|own| own.name != outer.name);
+        if !written.generics.is_empty() && self.context.type_variables.iter().any(is_foreign) {
+            let message =
+                "a polymorphic function type cannot stand inside another polymorphic declaration";
+            return self.fail(Error::new(written.span, message)).ty;
+        }
         let generics = self.generics(written.generics, written.clauses.constraints, inherits);
         let arena = self.arena;
         let parameters = arena

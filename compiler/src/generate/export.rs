@@ -163,6 +163,7 @@ impl<'a> Generator<'a> {
             }
             Type::Function(signature) => code::Type::Function {
                 parameters: self.parameter_ids(signature),
+                type_variables: signature.generics.len() as u32,
                 variadic: signature.variadic,
                 result: self.result_id(signature.result),
             },

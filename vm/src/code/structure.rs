@@ -45,9 +45,9 @@ impl Type {
                     && av.iter().zip(bv).all(|(a, b)| same_names(&a.fields, &b.fields))
             }
             (
-                Function { parameters: a, variadic: av, result: ar },
-                Function { parameters: b, variadic: bv, result: br },
-            ) => (a.len(), av, ar.is_some()) == (b.len(), bv, br.is_some()),
+                Function { parameters: a, type_variables: at, variadic: av, result: ar },
+                Function { parameters: b, type_variables: bt, variadic: bv, result: br },
+            ) => (a.len(), at, av, ar.is_some()) == (b.len(), bt, bv, br.is_some()),
             (Module { data: a, functions: af, .. }, Module { data: b, functions: bf, .. }) => {
                 same_names(a, b) && same_names(af, bf)
             }

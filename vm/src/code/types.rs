@@ -90,6 +90,8 @@ pub enum Type {
     /// Parameters include the function references that stand for a type variable's constraints.
     Function {
         parameters: Vec<TypeId>,
+        /// How many it binds, with those of its adt.
+        type_variables: u32,
         variadic: bool,
         result: Option<TypeId>,
     },

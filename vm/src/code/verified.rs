@@ -67,6 +67,7 @@ impl Module {
             files: vec![Arc::new(SourceFile { path: "null".into(), text: String::new() })],
             types: Types(vec![Type::Function {
                 parameters: vec![],
+                type_variables: 0,
                 variadic: false,
                 result: None,
             }]),

@@ -91,7 +91,7 @@ pub(crate) struct Signature<'a> {
 impl Signature<'_> {
     /// Whether a compiled function type has this structure.
     pub fn matches(&self, types: &Types, id: TypeId) -> bool {
-        let Type::Function { parameters, variadic, result } = &types[id] else { return false };
+        let Type::Function { parameters, variadic, result, .. } = &types[id] else { return false };
         let fixed: Vec<Ty> = self.parameters.iter().map_while(|parameter| *parameter).collect();
         fixed.len() + usize::from(*variadic) == self.parameters.len()
             && self.parameters.contains(&None) == *variadic
