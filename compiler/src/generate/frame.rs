@@ -157,14 +157,15 @@ impl<'a> Generator<'a> {
     pub fn clear(&mut self, slot: u32, ty: Ty, wanted: fn(&mut Self, Ty) -> bool) {
         /// Up to this many, one move each is quicker than copying a block of zeros.
         const FEW: usize = 3;
-        match self.types.layout(ty).iter().filter(|&&kind| kind == Kind::Pointer).count() {
+        let pointers = self.types.layout(ty).iter().filter(|&&kind| kind == Kind::Pointer).count();
+        match pointers {
             0 => {}
             1 if self.types.is_pointer(ty) => {
                 if wanted(self, ty) && !self.function.spent.contains(&slot) {
                     self.emit(Op::Movp, Operand::Nil, Operand::None, Operand::Local(slot));
                 }
             }
-            few if few <= FEW => self
+            _ if pointers <= FEW => self
                 .types
                 .parts(ty)
                 .iter()
