@@ -5,7 +5,7 @@ pub fn closest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&
     let name = name.to_lowercase();
     let distances = known.map(|word| (strsim::osa_distance(&name, &word.to_lowercase()), word));
     let (distance, word) = distances.min_by_key(|(distance, _)| *distance)?;
-    (distance * 3 <= name.chars().count()).then_some(word)
+    (distance * 3 <= name.chars().count().max(word.chars().count())).then_some(word)
 }
 
 /// The end of an error message: the name that `typed` is a slip for, or else `otherwise`.

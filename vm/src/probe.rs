@@ -77,7 +77,7 @@ pub enum Event<'a> {
 pub enum Chore {
     /// Searching for cycles.
     Collect,
-    /// Finding, compiling and lowering a module.
+    /// Finding, compiling and linking a module.
     Load,
     /// Waiting, with no thread able to run.
     Idle,

@@ -48,12 +48,19 @@ enum Provider {
 /// A target for each function of an interface, or why the provider does not fit it.
 type Linkage = Result<Pinned<[Target]>, String>;
 
+#[derive(Default)]
+struct Wanted {
+    path: String,
+    importer: u32,
+    interface: u32,
+}
+
 pub(in crate::machine) struct Linker {
     loader: Box<dyn Loader>,
     natives: FxHashMap<String, Range<u32>>,
     compiled: FxHashMap<String, u32>,
-    /// The path that a `load` is waiting for, and then why it could not be had.
-    wanted: String,
+    /// What a `load` is waiting for, and then why it could not be had.
+    wanted: Wanted,
     refusal: Option<String>,
     /// By loading module, its interface, and provider.
     linkages: FxHashMap<(u32, u32, Provider), Linkage>,
@@ -62,7 +69,7 @@ pub(in crate::machine) struct Linker {
 impl Linker {
     pub fn new(loader: Box<dyn Loader>) -> Linker {
         let (natives, compiled, linkages) = Default::default();
-        Linker { loader, natives, compiled, wanted: String::new(), refusal: None, linkages }
+        Linker { loader, natives, compiled, wanted: Wanted::default(), refusal: None, linkages }
     }
 
     pub fn register(&mut self, program: &mut Program, module: NativeModule) {
@@ -73,7 +80,10 @@ impl Linker {
         self.natives.insert(path, first..program.natives.len() as u32);
     }
 
-    fn provider(&self, path: &str) -> Option<Provider> {
+    fn provider(&self, path: &str, importer: u32) -> Option<Provider> {
+        if path == SELF {
+            return Some(Provider::Compiled(importer));
+        }
         let native = self.natives.get(path).cloned().map(Provider::Native);
         native.or_else(|| self.compiled.get(path).copied().map(Provider::Compiled))
     }
@@ -89,20 +99,22 @@ impl Vm {
         path: Object,
     ) -> Flow<Object> {
         let (path, importer) = (path.text().to_str(), self.program.function_at(site).module);
-        if let Some(refusal) = self.linker.refusal.take().filter(|_| self.linker.wanted == path) {
+        let linker = &mut self.linker;
+        if let Some(refusal) = linker.refusal.take().filter(|_| linker.wanted.path == path) {
             return Ok(self.refuse(&refusal));
         }
-        let own = (path == SELF).then_some(Provider::Compiled(importer));
-        let Some(provider) = own.or_else(|| self.linker.provider(&path)) else {
-            self.linker.wanted = path.into_owned();
-            return Err(Exit::Fetch);
-        };
-        let linkage = self.linker.linkages.entry((importer, interface, provider.clone()));
-        let targets = match linkage.or_insert_with_key(|key| self.program.link(key)) {
-            Ok(targets) => targets.as_ptr().cast(),
-            Err(mismatch) => {
+        let linked = linker.provider(&path, importer).and_then(|provider| {
+            Some((linker.linkages.get(&(importer, interface, provider.clone()))?, provider))
+        });
+        let (targets, provider) = match linked {
+            Some((Ok(targets), provider)) => (targets.as_ptr().cast(), provider),
+            Some((Err(mismatch), _)) => {
                 let message = format!("link failed: {mismatch}");
                 return Ok(self.refuse(&message));
+            }
+            None => {
+                linker.wanted = Wanted { path: path.into_owned(), importer, interface };
+                return Err(Exit::Fetch);
             }
         };
         let instance = match provider {
@@ -120,24 +132,37 @@ impl Vm {
         Object::NIL
     }
 
-    /// Gets the module that a `load` asked for, so that it can be run again.
+    /// Gets and links the module that a `load` asked for, so that it can be run again.
     pub(in crate::machine) fn fetch(&mut self) -> Allocated<()> {
+        let Wanted { importer, interface, .. } = self.linker.wanted;
+        let provider = |linker: &Linker| linker.provider(&linker.wanted.path, importer);
+        if provider(&self.linker).is_none() {
+            self.find_provider()?;
+        }
+        if let Some(provider) = provider(&self.linker) {
+            let linkage = self.linker.linkages.entry((importer, interface, provider));
+            linkage.or_insert_with_key(|key| self.program.link(key));
+        }
+        Ok(())
+    }
+
+    fn find_provider(&mut self) -> Allocated<()> {
         let linker = &mut self.linker;
-        if let Some(module) = builtin::module(&linker.wanted) {
+        if let Some(module) = builtin::module(&linker.wanted.path) {
             linker.register(&mut self.program, module);
             return Ok(());
         }
-        if linker.wanted.starts_with('$') {
-            linker.refusal = Some(format!("module {} is not supported here", linker.wanted));
+        if linker.wanted.path.starts_with('$') {
+            linker.refusal = Some(format!("module {} is not supported here", linker.wanted.path));
             return Ok(());
         }
-        match linker.loader.load(&linker.wanted) {
+        match linker.loader.load(&linker.wanted.path) {
             Ok(module) => {
                 if linker.compiled.len() == REMEMBERED_PATHS {
                     linker.compiled.clear();
                 }
                 let module = self.program.add(&module, &mut self.heap)?;
-                linker.compiled.insert(linker.wanted.clone(), module);
+                linker.compiled.insert(linker.wanted.path.clone(), module);
             }
             Err(LoadError { message, details }) => {
                 if !details.is_empty() {
