@@ -206,3 +206,17 @@ fn a_hosts_probe_sees_every_opcode() {
     assert_eq!(tracer.0.len() as u64, script.vm().steps() - before);
     assert_eq!(tracer.0.iter().filter(|op| **op == "addw").count(), 10);
 }
+
+#[test]
+fn a_vm_whose_host_function_panicked_never_runs_again() {
+    let broken = NativeModule::new("$Broken").function("f", |_: &mut Context| -> i32 { panic!() });
+    let source = r#"implement P; include "broken.m"; P: module { f: fn(): int; g: fn(): int; };
+        f(): int { return (load Broken Broken->PATH)->f(); }
+        g(): int { return 1; }"#;
+    let mut script = Script::builder().module(broken).compile("p.b", source).unwrap();
+    assert_eq!(script.call::<i32>("g", ()).unwrap(), 1);
+    for function in ["f", "g"] {
+        let call = std::panic::AssertUnwindSafe(|| script.call::<i32>(function, ()));
+        assert!(std::panic::catch_unwind(call).is_err());
+    }
+}

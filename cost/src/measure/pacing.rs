@@ -9,7 +9,7 @@ const BURST: u64 = 384;
 const NEW_CODE_BURST: u64 = 48;
 /// Sample mode aims for a burst this often; count mode, which has no clock, for this many opcodes.
 const GAP_NS: f64 = 200_000.0;
-const GAP_STEPS: f64 = 100_000.0;
+const GAP_STEPS: f64 = 300_000.0;
 const SHORTEST_GAP: f64 = 500.0;
 const LONGEST_GAP: f64 = 2e6;
 /// Finding its place in a deep stack takes a burst some time for each frame.

@@ -3,11 +3,13 @@
 //! Its decisions depend only on how many instructions have run, never on how a probe had them run.
 
 use super::exec::{CELL, Cpu, Exit};
+use super::thread::{Thread, Threads};
 use super::{ThreadState, Vm};
 use crate::heap::Object;
 use crate::outcome::{Cause, Failure, Outcome};
 use crate::probe::{Chore, Event, NoProbe, Pace, Probe, Site};
 use std::ops::Deref;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
 
 /// The instructions in a time slice.
@@ -28,6 +30,7 @@ pub(super) struct Schedule {
     pub just_traced: Option<Site>,
     /// How many sites have been put under watch, for a probe that watches new code.
     watched_sites: usize,
+    is_poisoned: bool,
 }
 
 /// The thread that the host started.
@@ -82,7 +85,23 @@ impl Vm {
 
     /// Runs until there is an [`Outcome`], or for exactly `budget` instructions. A run that was
     /// paused or stopped goes on from where it was, as if it had not been.
+    ///
+    /// # Panics
+    ///
+    /// If a native function, host or probe does. That leaves a thread halfway through an
+    /// instruction, so all threads are lost, and any later run panics too.
     pub fn run<P: Probe>(&mut self, probe: &mut P, budget: u64) -> Outcome {
+        assert!(!self.schedule.is_poisoned, "this VM was running when something panicked");
+        panic::catch_unwind(AssertUnwindSafe(|| self.run_turns(probe, budget))).unwrap_or_else(
+            |cause| {
+                self.threads = Threads::default();
+                self.schedule = Schedule { is_poisoned: true, ..Schedule::default() };
+                panic::resume_unwind(cause)
+            },
+        )
+    }
+
+    fn run_turns<P: Probe>(&mut self, probe: &mut P, budget: u64) -> Outcome {
         self.announce_code(probe);
         let end = self.schedule.steps.saturating_add(budget);
         let outcome = loop {
@@ -378,11 +397,7 @@ impl Vm {
         Outcome::Failed(self.failure(cause, [self.threads.get(slot)].into_iter()))
     }
 
-    fn failure<'a>(
-        &self,
-        cause: Cause,
-        threads: impl Iterator<Item = &'a super::thread::Thread>,
-    ) -> Failure {
+    fn failure<'a>(&self, cause: Cause, threads: impl Iterator<Item = &'a Thread>) -> Failure {
         Failure::new(cause, self, threads.map(|thread| thread.id).collect())
     }
 
