@@ -107,7 +107,10 @@ impl Change {
         let mut differences: Vec<f64> = differences.collect();
         let last = differences.len() - 1;
         let mut nth = |n| *differences.select_nth_unstable_by(n, f64::total_cmp).1;
-        let amount = |difference| scale.amount(difference, medians[0]);
+        // What is never negative cannot fall by more than all of itself.
+        let most_fall =
+            if medians.iter().all(|&median| median >= 0.0) { medians[0] } else { f64::INFINITY };
+        let amount = |difference| scale.amount(difference, medians[0]).max(-most_fall);
         let shift = amount(nth(last / 2).midpoint(nth(last.div_ceil(2))));
         let interval =
             standard.tail(x.len(), y.len()).map(|tail| [nth(tail), nth(last - tail)].map(amount));

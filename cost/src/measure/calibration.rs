@@ -26,6 +26,9 @@ const FREE_STEPS: u64 = 4_000;
 /// opcode's first this many dispatches' worth of latency costs nothing.
 const OVERLAP_DISPATCHES: f64 = 2.75;
 const OVERLAPPED_SHARE: f64 = 0.9;
+/// An opcode that calls out of line also overlaps its entry and exit with its neighbours.
+const MORE_OVERLAP_DISPATCHES: f64 = 6.0;
+const MORE_OVERLAPPED_SHARE: f64 = 0.5;
 /// No opcode is reckoned to take less than this part of a dispatch.
 const LEAST_WORK: f64 = 0.1;
 
@@ -33,6 +36,8 @@ const LEAST_WORK: f64 = 0.1;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Overlap {
     Some,
+    /// For opcodes whose work varies.
+    More,
     /// A branch is slow when it is mispredicted, and then nothing useful runs beside it.
     None,
 }
@@ -71,8 +76,11 @@ impl Correction {
             return ns;
         }
         let latency = (ns - self.ordinary_ns).max(0.0);
+        let first = latency.min(OVERLAP_DISPATCHES * self.dispatch_ns);
+        let next = (latency - first).min(MORE_OVERLAP_DISPATCHES * self.dispatch_ns);
         let hidden = match overlap {
-            Overlap::Some => OVERLAPPED_SHARE * latency.min(OVERLAP_DISPATCHES * self.dispatch_ns),
+            Overlap::Some => OVERLAPPED_SHARE * first,
+            Overlap::More => OVERLAPPED_SHARE * first + MORE_OVERLAPPED_SHARE * next,
             Overlap::None => 0.0,
         };
         let dispatch = if is_fused { 0.0 } else { self.dispatch_ns };

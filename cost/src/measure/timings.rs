@@ -126,8 +126,11 @@ impl Timings {
                         begins_statement: instruction.begins_statement,
                         work: Work::of(instruction),
                     };
-                    let is_branch =
-                        instruction.op.family() == Family::Branch && facts.work == Work::Fixed;
+                    let overlap = match (facts.work, instruction.op.family()) {
+                        (Work::Fixed, Family::Branch) => Overlap::None,
+                        (Work::Fixed, _) => Overlap::Some,
+                        _ => Overlap::More,
+                    };
                     let is_fused = vm.is_fused(Site(self.facts.len() as u32));
                     self.facts.push(facts);
                     self.recent.push(Recent::default());
@@ -137,7 +140,7 @@ impl Timings {
                         freeing: Fine::ZERO,
                         set_aside: 0,
                         faults: Moments::NONE,
-                        overlap: if is_branch { Overlap::None } else { Overlap::Some },
+                        overlap,
                         is_fused,
                     });
                 }
