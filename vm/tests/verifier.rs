@@ -20,8 +20,17 @@ const READ_ELEMENT: Row = (Op::Movw, [ELEMENT, NO, NUMBER]);
 
 type Row = (Op, [Operand; 3]);
 
-/// Verifies a function from int to int, with a pointer and a borrow beside its parameter.
 fn verdict(rows: &[Row], more_types: &[Type]) -> Result<(), String> {
+    verify(code(rows, more_types))
+}
+
+fn verify(code: Code) -> Result<(), String> {
+    // SAFETY: it is never run.
+    unsafe { Module::new(code) }.map(drop).map_err(|error| error.message)
+}
+
+/// A function from int to int, with a pointer and a borrow beside its parameter.
+fn code(rows: &[Row], more_types: &[Type]) -> Code {
     let position = Position { file: 0, line: 1 };
     let instruction =
         |&(op, operands)| Instruction { op, operands, position, begins_statement: true };
@@ -41,14 +50,12 @@ fn verdict(rows: &[Row], more_types: &[Type]) -> Result<(), String> {
         instructions: rows.iter().map(instruction).collect(),
         handlers: Vec::new(),
     };
-    let code = Code {
+    Code {
         files: vec![Arc::new(SourceFile { path: "f.b".into(), text: String::new() })],
         types: Types([&[Type::Int, signature], more_types].concat()),
         functions: vec![function],
         ..Code::default()
-    };
-    // SAFETY: it is never run.
-    unsafe { Module::new(code) }.map(drop).map_err(|error| error.message)
+    }
 }
 
 #[test]
@@ -84,6 +91,18 @@ fn unsound_code_is_refused() {
         let message = verdict(rows, &[]).expect_err(reason);
         assert!(message.contains(reason), "{rows:?}: {message}");
     }
+}
+
+#[test]
+fn handlers_must_be_in_order_of_their_ends() {
+    let with_handlers = |ends: [u32; 2]| {
+        let mut code = code(&[RET, RET], &[]);
+        let handler = |end| Handler { covers: 0..end, slot: 1, arms: vec![(Pattern::Any, 1)] };
+        code.functions[0].handlers = ends.map(handler).into();
+        verify(code)
+    };
+    assert_eq!(with_handlers([1, 2]), Ok(()));
+    assert!(with_handlers([2, 1]).unwrap_err().contains("out of order"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ const TYPE_DEPTH: usize = 4;
 impl Module {
     /// The operands of each instruction of each function, such as `i, 1, i`.
     pub fn disassemble(&self) -> Vec<Vec<String>> {
-        let globals = self.global_names();
+        let globals = self.global_owners();
         let of_function = |function: &Function| {
             let names = Names::new(self, function, &globals);
             (0..function.instructions.len()).map(|pc| names.operands(pc).join(", ")).collect()
@@ -20,33 +20,22 @@ impl Module {
 
     /// The text of one instruction's three operands; empty where it has none.
     pub fn operand_names(&self, function: usize, pc: usize) -> [String; 3] {
-        let globals = self.global_names();
+        let globals = self.global_owners();
         let names = Names::new(self, &self.functions[function], &globals);
         [0, 1, 2].map(|place| names.operand(pc, place))
     }
 
-    /// A variable's name, or a constant's value, for each global slot.
-    fn global_names(&self) -> Vec<String> {
-        let mut names: Vec<_> = (0..self.globals.len()).map(|slot| format!("%g{slot}")).collect();
+    /// What each global slot holds.
+    fn global_owners(&self) -> Vec<Global<'_>> {
+        let mut owners = vec![Global::Scratch; self.globals.len()];
         for (slot, datum) in &self.initial {
-            names[*slot as usize] = match datum {
-                Datum::Byte(value) => value.to_string(),
-                Datum::Word(value) => value.to_string(),
-                Datum::Big(value) => value.to_string(),
-                Datum::Real(value) => format!("{value:?}"),
-                Datum::String(text) => {
-                    let shown: String = text.chars().take(STRING_SHOWN).collect();
-                    format!("{shown:?}{}", if shown.len() < text.len() { "..." } else { "" })
-                }
-                _ => continue,
-            };
+            owners[*slot as usize] = Global::Constant(datum);
         }
         for variable in &self.variables {
-            for part in 0..self.layout(variable.ty).len() {
-                names[variable.slot as usize + part] = self.part_name(variable, part);
-            }
+            owners[variable.slot as usize..][..self.layout(variable.ty).len()]
+                .fill(Global::Variable(variable));
         }
-        names
+        owners
     }
 
     fn part_name(&self, variable: &Variable, part: usize) -> String {
@@ -109,17 +98,24 @@ impl Module {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Global<'a> {
+    Scratch,
+    Constant(&'a Datum),
+    Variable(&'a Variable),
+}
+
 /// What is needed to name the operands of one function.
 struct Names<'a> {
     module: &'a Module,
     function: &'a Function,
-    globals: &'a [String],
+    globals: &'a [Global<'a>],
     /// The variables that ever live in each slot, in order of their scopes' starts.
     locals: Vec<Vec<&'a Variable>>,
 }
 
 impl<'a> Names<'a> {
-    fn new(module: &'a Module, function: &'a Function, globals: &'a [String]) -> Self {
+    fn new(module: &'a Module, function: &'a Function, globals: &'a [Global<'a>]) -> Self {
         let mut locals = vec![Vec::new(); function.frame.len()];
         for variable in &function.variables {
             let slots = &mut locals[variable.slot as usize..][..module.layout(variable.ty).len()];
@@ -146,6 +142,24 @@ impl<'a> Names<'a> {
         match self.variable(slot, pc) {
             Some(variable) => self.module.part_name(variable, (slot - variable.slot) as usize),
             None => format!("%{slot}"),
+        }
+    }
+
+    /// A variable's name, or a constant's value.
+    fn global(&self, slot: u32) -> String {
+        match self.globals[slot as usize] {
+            Global::Variable(variable) => {
+                self.module.part_name(variable, (slot - variable.slot) as usize)
+            }
+            Global::Constant(Datum::Byte(value)) => value.to_string(),
+            Global::Constant(Datum::Word(value)) => value.to_string(),
+            Global::Constant(Datum::Big(value)) => value.to_string(),
+            Global::Constant(Datum::Real(value)) => format!("{value:?}"),
+            Global::Constant(Datum::String(text)) => {
+                let shown: String = text.chars().take(STRING_SHOWN).collect();
+                format!("{shown:?}{}", if shown.len() < text.len() { "..." } else { "" })
+            }
+            Global::Constant(_) | Global::Scratch => format!("%g{slot}"),
         }
     }
 
@@ -180,7 +194,7 @@ impl<'a> Names<'a> {
                 self.local(slot, pc + if instruction.op == Op::Lea { 2 } else { 1 })
             }
             Operand::Local(slot) | Operand::Spent(slot) => self.local(slot, pc),
-            Operand::Global(slot) => self.globals[slot as usize].clone(),
+            Operand::Global(slot) => self.global(slot),
             Operand::Field { base, slot } => self.field(base.into(), slot.into(), pc),
             Operand::Argument { depth, slot } => format!("%arg{slot}{}", "'".repeat(depth.into())),
             Operand::Result(0) => "%result".into(),

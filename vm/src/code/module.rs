@@ -85,7 +85,7 @@ pub struct Function {
     pub frame: Vec<Kind>,
     pub variables: Vec<Variable>,
     pub instructions: Vec<Instruction>,
-    /// Inner handlers come before those around them.
+    /// In order of where they end, and inner handlers before those around them.
     pub handlers: Vec<Handler>,
 }
 

@@ -14,6 +14,8 @@ pub struct Module(Arc<Verified>);
 struct Verified {
     code: Code,
     layouts: Vec<Box<[Kind]>>,
+    /// The places of the exported functions, in order of name.
+    exports: Vec<usize>,
 }
 
 /// Why code was refused.
@@ -46,9 +48,20 @@ impl Module {
     /// points to, so each pointer must be used only as the object that it is.
     pub unsafe fn new(code: Code) -> Result<Module, VerifyError> {
         let layouts = layouts::flatten(&code.types)?;
-        let module = Module(Arc::new(Verified { code, layouts }));
+        let functions = &code.functions;
+        let mut exports: Vec<_> = (0..functions.len()).filter(|&f| functions[f].exported).collect();
+        exports.sort_by_key(|&place| &*functions[place].name);
+        let module = Module(Arc::new(Verified { code, layouts, exports }));
         verify::check(&module)?;
         Ok(module)
+    }
+
+    /// The exported functions of this name, each with its place in the module.
+    pub(crate) fn exported(&self, name: &str) -> impl Iterator<Item = (u32, &Function)> {
+        let exports = &self.0.exports;
+        let first = exports.partition_point(|&place| *self.functions[place].name < *name);
+        let rest = exports[first..].iter().map(|&place| (place as u32, &self.functions[place]));
+        rest.take_while(move |(_, function)| *function.name == *name)
     }
 
     /// A program that runs `nop` for ever, to calibrate a probe with.

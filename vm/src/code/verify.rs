@@ -179,6 +179,8 @@ impl<'a> Checker<'a> {
         let mut mark = |label: u32| {
             targets.get_mut(label as usize).map(|is| *is = true).ok_or("a label is out of range")
         };
+        let is_sorted = self.function.handlers.is_sorted_by_key(|handler| handler.covers.end);
+        require(is_sorted, "the handlers are out of order")?;
         for handler in &self.function.handlers {
             self.local(handler.slot, &[Kind::Pointer])?;
             for (pattern, label) in &handler.arms {

@@ -127,10 +127,8 @@ impl Vm {
 
     fn find_export(&self, module: u32, name: &str, takes: Ty, gives: Ty) -> Result<u32, CallError> {
         let loaded = &self.program.modules[module as usize];
-        let mut functions = (loaded.first_function..).zip(&loaded.module.functions);
-        let (id, function) = functions
-            .find(|(_, function)| function.exported && *function.name == *name)
-            .ok_or_else(|| CallError::NoSuchFunction(name.into()))?;
+        let found = loaded.module.exported(name).next();
+        let (place, function) = found.ok_or_else(|| CallError::NoSuchFunction(name.into()))?;
         let parameters: Vec<_> = match takes {
             Ty::Tuple(parts) => parts.iter().copied().map(Some).collect(),
             single => vec![Some(single)],
@@ -140,7 +138,7 @@ impl Vm {
             let declared = loaded.module.type_name(function.ty);
             return Err(CallError::WrongType { function: name.into(), declared });
         }
-        Ok(id)
+        Ok(loaded.first_function + place)
     }
 
     /// Ends the thread that the host last started, and any that a failure stopped.

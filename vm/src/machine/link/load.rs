@@ -230,14 +230,11 @@ impl Program {
         match provider {
             Provider::Compiled(module) => {
                 let loaded = &self.modules[*module as usize];
-                for (id, function) in (loaded.first_function..).zip(&loaded.module.functions) {
-                    if !function.exported || function.name != member.name {
-                        continue;
-                    }
+                for (place, function) in loaded.module.exported(&member.name) {
                     let theirs = (&loaded.module.types, function.ty);
                     if same_type((&importer.types, member.ty), theirs) {
                         // SAFETY: every loaded function has a target.
-                        return Ok(unsafe { *self.target(id) });
+                        return Ok(unsafe { *self.target(loaded.first_function + place) });
                     }
                     problem = "has another type";
                 }

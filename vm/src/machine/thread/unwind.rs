@@ -81,8 +81,9 @@ impl Vm {
             }
             Pattern::Any => true,
         };
-        let handlers = self.program.source_of(function).handlers.iter();
-        handlers.filter(|handler| handler.covers.contains(&pc)).find_map(|handler| {
+        let handlers = &self.program.source_of(function).handlers;
+        let unended = &handlers[handlers.partition_point(|handler| handler.covers.end <= pc)..];
+        unended.iter().filter(|handler| handler.covers.contains(&pc)).find_map(|handler| {
             let (_, label) = handler.arms.iter().find(|(pattern, _)| catches(pattern))?;
             Some((handler.slot, *label))
         })
