@@ -9,6 +9,8 @@ use super::{Cell, Cpu, Exit, Flow, Step, unlikely};
 use crate::code::{Module, Op};
 use crate::heap::{Allocated, Heap, Object, SLOT, Shape};
 use crate::machine::{Callee, Vm};
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use std::marker::PhantomData;
 
 /// The start of every frame.
@@ -54,7 +56,7 @@ pub(in crate::machine) struct Target {
 
 /// What an `mcall` or `mspawn` needs that does not fit its cell.
 pub(in crate::machine) struct CallSite {
-    pub counts: Vec<(Callee, u64)>,
+    pub counts: CallCounts,
     /// The frame offsets of the arguments that are pointers.
     pub pointers: Box<[u32]>,
     /// The frame's size, up to the last argument.
@@ -64,19 +66,32 @@ pub(in crate::machine) struct CallSite {
     pub call: u32,
 }
 
-impl CallSite {
+/// How often a site has called each function. Most only ever call one.
+#[derive(Default)]
+pub(in crate::machine) struct CallCounts {
+    first: Option<(Callee, u64)>,
+    others: IndexMap<Callee, u64, FxBuildHasher>,
+}
+
+impl CallCounts {
     #[inline(always)]
-    pub fn count(&mut self, callee: Callee) {
-        match self.counts.iter_mut().find(|(known, _)| *known == callee) {
-            Some((_, count)) => *count += 1,
-            None => self.first_call(callee),
+    pub fn add(&mut self, callee: Callee) {
+        match &mut self.first {
+            Some((first, count)) if *first == callee => *count += 1,
+            _ => self.add_other(callee),
         }
     }
 
-    #[cold]
     #[inline(never)]
-    fn first_call(&mut self, callee: Callee) {
-        self.counts.push((callee, 1));
+    fn add_other(&mut self, callee: Callee) {
+        match self.first {
+            None => self.first = Some((callee, 1)),
+            Some(_) => *self.others.entry(callee).or_default() += 1,
+        }
+    }
+
+    pub fn to_vec(&self) -> Vec<(Callee, u64)> {
+        self.first.into_iter().chain(self.others.iter().map(|(&callee, &n)| (callee, n))).collect()
     }
 }
 
@@ -177,13 +192,13 @@ impl<A: Mode> Step for CallModule<A> {
         cpu.forget_latest();
         let Some(callee) = (*target).callee else { return unlikely(Exit::NilModule) };
         if let Callee::Native(native) = callee {
-            call.count(callee);
+            call.counts.add(callee);
             let exit = vm.call_native(native, cpu.ip, frame);
             cpu.latest = vm.cpu.latest;
             return if exit == Exit::Next { cpu.advance() } else { cpu.advance_and(exit) };
         }
         cpu.require_stack(frame, (*target).extent)?;
-        call.count(callee);
+        call.counts.add(callee);
         (*frame).resume = cpu.ip.add(1);
         if instance != vm.instance {
             (*frame).resume = (*frame).resume.map_addr(|address| address | CROSSES_MODULE);
@@ -194,7 +209,7 @@ impl<A: Mode> Step for CallModule<A> {
     }
 }
 
-/// `spawn` and `mspawn`. For the first, the target is in the cell's operands.
+/// `spawn` and `mspawn`. For the first, the function's number is in `extra`.
 pub(super) struct Spawn;
 
 impl Step for Spawn {

@@ -61,7 +61,7 @@ impl Vm {
                 let callee = Callee::Function(self.program.sites[jumps_to().index()].function);
                 tally.calls.extend((cell.data.number > 0).then_some((callee, cell.data.number)));
             }
-            Op::Mcall | Op::Spawn | Op::Mspawn => tally.calls = (*cell.data.call).counts.clone(),
+            Op::Mcall | Op::Spawn | Op::Mspawn => tally.calls = (*cell.data.call).counts.to_vec(),
             Op::Case | Op::Casel | Op::Casec => {
                 jumps_of(cell).iter().for_each(|jump| arrive((*jump.to).site, jump.taken));
             }

@@ -341,7 +341,7 @@ impl Lowering<'_> {
         let layout = arguments(self.module, instruction);
         let pointers = pointer_offsets(&layout, FRAME_HEADER).collect();
         let (module, bytes) = (self.module.clone(), frame_bytes(&layout));
-        let site = CallSite { counts: Vec::new(), pointers, bytes, module, call };
+        let site = CallSite { counts: Default::default(), pointers, bytes, module, call };
         let site = Pinned::new(Box::new(site));
         cell.data.call = site.as_ptr();
         self.loaded.calls.push(site);

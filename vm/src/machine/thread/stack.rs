@@ -125,7 +125,7 @@ impl Vm {
         let (arguments, bytes) = (frame.add(1).cast::<u8>(), (*call).bytes - FRAME_HEADER);
         fp.add(FRAME_HEADER).copy_from(arguments, bytes);
         arguments.write_bytes(0, bytes);
-        (*call).count(callee);
+        (*call).counts.add(callee);
         Ok(())
     }
 
