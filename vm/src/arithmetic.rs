@@ -36,7 +36,7 @@ pub fn real_power(base: f64, exponent: i32) -> f64 {
     if exponent < 0 { 1.0 / power } else { power }
 }
 
-/// The product of two fixed-point words, times `ratio`, rounded down.
+/// The product of two fixed-point words, times `ratio`.
 pub fn fixed_multiply(a: i32, b: i32, ratio: f64) -> i32 {
     rescale(i64::from(a) * i64::from(b), ratio) as i32
 }
@@ -46,20 +46,20 @@ pub fn fixed_divide(a: i32, b: i32, ratio: f64) -> Option<i32> {
     (b != 0).then(|| rescale(a.into(), ratio).wrapping_div(b.into()) as i32)
 }
 
-/// A fixed-point word in another scale, rounded down.
+/// A fixed-point word in another scale.
 pub fn fixed_convert(a: i32, ratio: f64) -> i32 {
     rescale(a.into(), ratio) as i32
 }
 
+/// Rounds down where `ratio` is a power of two, and otherwise towards zero.
 fn rescale(units: i64, ratio: f64) -> i64 {
     let (mantissa, exponent) = libm::frexp(ratio);
     match exponent - 1 {
         shift @ 0..63 if mantissa == 0.5 => units << shift,
         shift @ -63..0 if mantissa == 0.5 => units >> -shift,
         _ => {
-            // A decimal ratio is inexact in binary, which must not push a whole result down.
-            let scaled = units as f64 * ratio;
-            (scaled + scaled.abs() * 4.0 * f64::EPSILON).floor() as i64
+            // A decimal ratio is inexact in binary, which must not make a whole result fall short.
+            (units as f64 * ratio * (1.0 + 4.0 * f64::EPSILON)) as i64
         }
     }
 }

@@ -92,12 +92,25 @@ impl<'a> Checker<'a> {
             (Mulf, Real(a), Real(b)) => Real(a * b),
             (Divf, Real(a), Real(b)) => Real(a / b),
             (Expf, Real(a), Integer(b)) => Real(vm::real_power(a, b as i32)),
-            (Cvtxx, Integer(a), Real(ratio)) => Integer(vm::fixed_convert(a as i32, ratio).into()),
-            (Cvtfx, Real(a), Real(ratio)) => Integer(vm::real_to_int(a * ratio).into()),
-            (Cvtxf, Integer(a), Real(ratio)) => Real(a as f64 * ratio),
             _ => ExprKind::Binary(op, left, right),
         };
         self.constant_of(kind, ty)
+    }
+
+    /// A constant cast to or from fixed point. This is the one fold that can differ from a run: as
+    /// in Inferno, it gives the nearest fixed-point value, and drops the fraction for an int.
+    pub fn fold_rescale(&self, value: Typed<'a>, to: Ty) -> Option<Typed<'a>> {
+        let worth = match value.kind {
+            Integer(units) => units as f64 * self.types.scale(value.ty),
+            Real(worth) => worth,
+            _ => return None,
+        };
+        let kind = match to {
+            Ty::REAL => Real(worth),
+            Ty::INT => Integer(worth as i64),
+            _ => Integer(vm::real_to_int(worth / self.types.scale(to)).into()),
+        };
+        Some(self.constant_of(kind, to))
     }
 
     pub fn fold_scaled(

@@ -147,14 +147,8 @@ impl<'a> Checker<'a> {
         };
         let (ty, left, right) = (left.ty, original(left), original(right));
         let [a, b, result] = [left.ty, right.ty, ty].map(|ty| self.types.scale(ty));
-        self.fold_scaled(
-            op,
-            at,
-            left,
-            right,
-            if op == Op::Mulx { a * b / result } else { a / (b * result) },
-            ty,
-        )
+        let ratio = if op == Op::Mulx { a * b / result } else { a / (b * result) };
+        self.fold_scaled(op, at, left, right, ratio, ty)
     }
 
     pub fn unary(&mut self, operator: Unary, written: &'a ast::Expr<'a>, span: Span) -> Typed<'a> {
@@ -296,8 +290,9 @@ impl<'a> Checker<'a> {
     }
 
     fn rescale(&mut self, op: Op, value: Typed<'a>, to: Ty) -> Typed<'a> {
-        let ratio =
-            self.node(ExprKind::Real(self.types.scale(value.ty) / self.types.scale(to)), Ty::REAL);
-        self.fold_binary(op, Span::default(), value, ratio, to)
+        self.fold_rescale(value, to).unwrap_or_else(|| {
+            let ratio = ExprKind::Real(self.types.scale(value.ty) / self.types.scale(to));
+            self.node(ExprKind::Binary(op, value, self.node(ratio, Ty::REAL)), to)
+        })
     }
 }
