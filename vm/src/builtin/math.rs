@@ -59,13 +59,18 @@ fn of_mixed_types(module: NativeModule) -> NativeModule {
         yn(n: i32, x: f64) => libm::yn(n.max(-i32::MAX), x);
         lgamma(x: f64) => (libm::lgamma_r(x).1, libm::lgamma_r(x).0);
         modf(x: f64) => (x as i32, libm::modf(x).0);
-        pow10(n: i32) => libm::pow(10.0, n.into());
+        pow10(n: i32) => power_of_ten(n);
         scalbn(x: f64, n: i32) => libm::scalbn(x, n);
         bits32real(bits: i32) => f64::from(f32::from_bits(bits as u32));
         bits64real(bits: i64) => f64::from_bits(bits as u64);
         realbits32(x: f64) => (x as f32).to_bits() as i32;
         realbits64(x: f64) => x.to_bits() as i64;
     }
+}
+
+/// The same real as the literal, which `pow` can miss by a bit.
+fn power_of_ten(n: i32) -> f64 {
+    crate::text::parse_real(&format!("1e{}", n.clamp(-400, 400)))
 }
 
 fn float_words(module: NativeModule) -> NativeModule {
