@@ -226,6 +226,14 @@ impl<'a> Checker<'a> {
         let span = left.span;
         let value = match self.denoted(left) {
             Denoted::Type(ty, via) => return self.member_of_type(ty, handle.or(via), span, name),
+            // An exception's only value is also the first of its values.
+            Denoted::Caught(_, value)
+                if self.text(name.symbol) == "t0"
+                    && matches!(value.kind, ExprKind::Field(..))
+                    && !matches!(self.types[value.ty], Type::Tuple(_)) =>
+            {
+                return Denoted::Value(value);
+            }
             other => self.as_value(other, span),
         };
         let ty = self.types.referent(value.ty);
@@ -391,6 +399,9 @@ impl<'a> Checker<'a> {
             (Type::Module(_), _) => error.help("a module's members are reached with `->`"),
             (Type::Variable(..), _) => {
                 error.help("a type variable has only the functions that a `for` clause gives it")
+            }
+            (other, _) if let Some(advice) = super::habits::instead_of_member(other, text) => {
+                error.help(advice)
             }
             _ => error.also(span, format!("this is {}", self.show(ty))),
         };

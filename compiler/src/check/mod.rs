@@ -11,6 +11,7 @@ mod expression;
 mod fold;
 mod format;
 mod function;
+mod habits;
 mod member;
 mod operator;
 mod program;

@@ -328,7 +328,7 @@ impl<'a> Checker<'a> {
         Meaning::Invalid
     }
 
-    fn advise_on_undeclared(&self, error: Error, symbol: Symbol) -> Error {
+    pub fn advise_on_undeclared(&self, error: Error, symbol: Symbol) -> Error {
         let text = self.text(symbol);
         if let Some(ended) = self
             .names
@@ -347,6 +347,9 @@ impl<'a> Checker<'a> {
             return error.help(format!(
                 "`{module}` has a member `{text}`: reach it with `->`, or `import` it"
             ));
+        }
+        if let Some(advice) = super::habits::instead_of_name(text) {
+            return error.help(advice);
         }
         let is_usable =
             |binding: &&Binding| !matches!(self.names[binding.entity].meaning, Meaning::Invalid);

@@ -119,7 +119,10 @@ impl<'a> Checker<'a> {
             Written::Infix(Infix::Declare, _, target, value) => {
                 self.declare_from(target, value, self.body.conditional)
             }
-            _ => self.value(written),
+            _ => {
+                self.explain_failed_declaration(written);
+                self.value(written)
+            }
         }
     }
 

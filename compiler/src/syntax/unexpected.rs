@@ -188,8 +188,41 @@ impl Unexpected {
             {
                 error.also(span, "this is not closed")
             }
-            _ => error,
+            _ => match self.foreign_habit(before) {
+                Some(advice) => error.help(advice),
+                None => error,
+            },
         }
+    }
+
+    /// How Limbo writes what seems to be another language's syntax.
+    fn foreign_habit(&self, before: &Before) -> Option<&'static str> {
+        Some(match (before.previous?.0, self.token?) {
+            (Token::OpenParen | Token::Comma | Token::Name, Token::Basic(_))
+                if self.expects("nil") || self.expects(":") =>
+            {
+                "a name comes before its type, as in `n: int`"
+            }
+            (Token::CloseParen, Token::Basic(_) | Token::Name | Token::Arrow)
+                if self.expects("raises") && self.expects(":") =>
+            {
+                "a result type follows a colon, as in `f(n: int): int`"
+            }
+            (Token::Basic(_), Token::CloseParen) => "a cast has no parentheses, as in `int x`",
+            (Token::Array, Token::OpenBracket) => {
+                "an array's type has no size: `a: array of int` declares, `a := array[3] of int` makes"
+            }
+            (Token::If | Token::While | Token::For, _) if self.expects("(") => {
+                "the condition goes in parentheses"
+            }
+            (Token::CloseBrace, Token::Semicolon) if self.expects("include") => {
+                "no `;` follows a function's body"
+            }
+            (Token::CloseParen, Token::OpenBrace) if self.expects(";") => {
+                "a choice is written `case x { 1 => ...; * => ...; }`, and functions do not nest"
+            }
+            _ => return None,
+        })
     }
 
     fn starts_c_comment(&self, sources: &Sources) -> bool {
