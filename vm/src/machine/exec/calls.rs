@@ -146,13 +146,20 @@ impl Step for Nothing {
     }
 }
 
-/// `mframe`
+/// `mframe`. `extra` is 1 if it goes through a function reference.
 pub(super) struct OpenModuleFrame<A>(PhantomData<A>);
 
 impl<A: Mode> Step for OpenModuleFrame<A> {
     #[inline(always)]
     unsafe fn run(cpu: &mut Cpu) -> Flow {
-        if A::read::<Object>(cpu, 0)?.is_nil() { unlikely(Exit::NilModule) } else { cpu.advance() }
+        if A::read::<Object>(cpu, 0)?.is_nil() {
+            return unlikely(if cpu.cell().extra == 0 {
+                Exit::NilModule
+            } else {
+                Exit::NilDereference
+            });
+        }
+        cpu.advance()
     }
 }
 

@@ -288,6 +288,7 @@ impl Lowering<'_> {
                 cell.extra = self.loaded.first_function + table;
                 self.fill_call(instruction, table, cell);
             }
+            Op::Mframe => cell.extra = self.module.calls[table as usize].member.is_none().into(),
             Op::Mcall | Op::Mspawn => {
                 cell.extra = self.module.calls[table as usize].member.unwrap_or(0);
                 self.fill_call(instruction, table, cell);

@@ -219,17 +219,18 @@ unsafe fn gather_offers(arms: &[AltArm], fp: *mut u8, offers: &mut Vec<Offer>) -
     offers.clear();
     for (arm, &AltArm { direction, channel, value, .. }) in (0..).zip(arms) {
         let (channel, sends) = (*local(channel).cast::<Object>(), direction == Direction::Send);
+        if channel.is_nil() {
+            return Err(Exit::NilDereference);
+        }
         if direction != Direction::ReceiveAny {
             offers.push(Offer { channel, sends, value: local(value), arm, element: None });
             continue;
         }
-        for (index, &channel) in (0..).zip(&*channel.numbers::<Object>()) {
+        let elements = (0..).zip(&*channel.numbers::<Object>());
+        for (index, &channel) in elements.filter(|(_, channel)| !channel.is_nil()) {
             let (value, element) = (local(value + 1), Some(index));
             offers.push(Offer { channel, sends, value, arm, element });
         }
     }
-    match offers.iter().any(|offer| offer.channel.is_nil()) {
-        true => Err(Exit::NilDereference),
-        false => Ok(()),
-    }
+    Ok(())
 }
