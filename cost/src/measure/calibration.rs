@@ -29,6 +29,12 @@ const OVERLAPPED_SHARE: f64 = 0.9;
 /// An opcode that calls out of line also overlaps its entry and exit with its neighbours.
 const MORE_OVERLAP_DISPATCHES: f64 = 6.0;
 const MORE_OVERLAPPED_SHARE: f64 = 0.5;
+/// In a plain run, a mispredicted branch also throws away work that a fence would have finished.
+const DISCARDED_SHARE: f64 = 0.25;
+/// What an array read takes in this range of dispatches is a cache miss, and a plain run has
+/// several under way at once.
+const MISS_DISPATCHES: [f64; 2] = [10.0, 400.0];
+const MISSES_AT_ONCE: f64 = 6.0;
 /// No opcode is reckoned to take less than this part of a dispatch.
 const LEAST_WORK: f64 = 0.1;
 
@@ -38,6 +44,8 @@ pub(super) enum Overlap {
     Some,
     /// For opcodes whose work varies.
     More,
+    /// For an opcode that waits for its own last result: only its dispatch runs beside it.
+    Dispatch,
     /// A branch is slow when it is mispredicted, and then nothing useful runs beside it.
     None,
 }
@@ -81,10 +89,18 @@ impl Correction {
         let hidden = match overlap {
             Overlap::Some => OVERLAPPED_SHARE * first,
             Overlap::More => OVERLAPPED_SHARE * first + MORE_OVERLAPPED_SHARE * next,
-            Overlap::None => 0.0,
+            Overlap::Dispatch => OVERLAPPED_SHARE * latency.min(self.dispatch_ns),
+            Overlap::None => -DISCARDED_SHARE * latency,
         };
         let dispatch = if is_fused { 0.0 } else { self.dispatch_ns };
         dispatch + self.work_ns + latency - hidden
+    }
+
+    /// What an independent read that measures `ns` would measure if fences let misses overlap.
+    pub fn with_misses_shared(&self, ns: f64) -> f64 {
+        let [least, most] = MISS_DISPATCHES.map(|dispatches| dispatches * self.dispatch_ns);
+        let missing = if self.raw { 0.0 } else { ns.clamp(least, most) - least };
+        ns - missing + missing / MISSES_AT_ONCE
     }
 
     /// Roughly, the plain time of some instructions that measure `ns` in all.
@@ -173,6 +189,12 @@ impl cost_vm::Probe for FreeTimer<'_> {
     }
 }
 
+/// Compiles a program of our own that includes nothing.
+pub(super) fn compile(text: &str) -> Module {
+    let source = Arc::new(SourceFile { path: "reference.b".into(), text: text.into() });
+    cost_compiler::compile(source, &mut NoIncludes).expect("the reference compiles")
+}
+
 struct NoIncludes;
 
 impl Includes for NoIncludes {
@@ -190,9 +212,7 @@ pub(super) struct Calibrator {
 
 impl Calibrator {
     pub fn new(clock: &Clock) -> Calibrator {
-        let text = include_str!("reference.b").into();
-        let source = Arc::new(SourceFile { path: "reference.b".into(), text });
-        let mix = cost_compiler::compile(source, &mut NoIncludes).expect("reference.b compiles");
+        let mix = compile(include_str!("reference.b"));
         Calibrator {
             recorder: Recorder::new(Settings::default(), clock.clone()),
             step_ns: clock.step_ns(),

@@ -8,6 +8,7 @@
 mod anchor;
 mod assemble;
 mod calibration;
+mod chains;
 mod clock;
 mod compare;
 mod fine;

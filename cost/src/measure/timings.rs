@@ -1,6 +1,7 @@
 //! Running statistics for each instruction.
 
 use super::calibration::{Correction, Overlap};
+use super::chains::{chained, reads_element};
 use super::fine::{Fine, Scale};
 use super::moments::{Moments, Recent};
 use super::spreads::Spreads;
@@ -73,6 +74,8 @@ struct Cold {
     /// Those of the executions set aside that may have been page faults.
     faults: Moments,
     overlap: Overlap,
+    /// Whether it reads an array at places that do not depend on what it read before.
+    gathers: bool,
     is_fused: bool,
 }
 
@@ -108,7 +111,9 @@ impl Timings {
     pub fn extend(&mut self, vm: &Vm, spreads: &mut Spreads) {
         for (place, module) in vm.modules().enumerate().skip(self.modules) {
             for function in &module.functions {
-                for (pc, instruction) in function.instructions.iter().enumerate() {
+                for ((pc, instruction), is_chained) in
+                    function.instructions.iter().enumerate().zip(chained(function))
+                {
                     let flow = match instruction.op {
                         Op::Call | Op::Mcall => Flow::Calls,
                         Op::Ret => Flow::Returns,
@@ -128,6 +133,7 @@ impl Timings {
                     };
                     let overlap = match (facts.work, instruction.op.family()) {
                         (Work::Fixed, Family::Branch) => Overlap::None,
+                        _ if is_chained => Overlap::Dispatch,
                         (Work::Fixed, _) => Overlap::Some,
                         _ => Overlap::More,
                     };
@@ -141,6 +147,9 @@ impl Timings {
                         set_aside: 0,
                         faults: Moments::NONE,
                         overlap,
+                        gathers: !is_chained
+                            && facts.work == Work::Fixed
+                            && reads_element(function, pc),
                         is_fused,
                     });
                 }
@@ -251,7 +260,8 @@ impl Timings {
 
     /// What one execution that measures `ns` is expected to take in a plain run.
     pub fn plain_ns(&self, site: Site, ns: f64, correction: &Correction) -> f64 {
-        let Cold { overlap, is_fused, .. } = self.cold[site.index()];
+        let Cold { overlap, gathers, is_fused, .. } = self.cold[site.index()];
+        let ns = if gathers { correction.with_misses_shared(ns) } else { ns };
         correction.plain_ns(ns, overlap, is_fused)
     }
 }
