@@ -2,7 +2,7 @@
 //!
 //! The parts are `workloads`, `exact`, `start` and `check`. It needs `lua5.4`, and times `luajit`
 //! if there is one. `INFERNO_ROOT` names an Inferno tree for `check`; with `INFERNO_EMU` and
-//! `INFERNO_LIMBO`, its emulator and compiler are timed too.
+//! `INFERNO_LIMBO`, its interpreter and compiler are timed too.
 
 mod common;
 
@@ -106,21 +106,20 @@ fn limbo(source: &Path) -> Option<Command> {
     Some(limbo)
 }
 
-/// Inferno's emulator, which kills its process group as it ends, and so is given its own session.
-fn emulator(program: &Path, compiles: &str) -> Option<Command> {
+/// Inferno's interpreter, which kills its process group as it ends, and so is given its own session.
+fn emulator(program: &Path) -> Option<Command> {
     let (emulator, mut limbo) = (var_os("INFERNO_EMU")?, limbo(program)?);
     output(&mut limbo);
     let mut root = std::ffi::OsString::from("-r");
     root.push(var_os("INFERNO_ROOT")?);
     let mut command = Command::new("setsid");
-    command.arg("-w").arg(emulator).arg(compiles).arg(root);
+    command.arg("-w").arg(emulator).arg("-c0").arg(root);
     command.args(["/dis/sh.dis", "-c", "/cost-benchmark.dis; echo halt >/dev/sysctl"]);
     Some(command)
 }
 
 fn workloads(folder: &str, programs: &[PathBuf]) {
-    let titles =
-        ["run, ms", "run/lua", "luajit/lua", "emu/lua", "jit/lua", "sample/run", "count/run"];
+    let titles = ["run, ms", "run/lua", "luajit/lua", "emu/lua", "sample/run", "count/run"];
     heading(folder, &titles);
     table(programs, |program| {
         let (twin, expected) = (program.with_extension("lua"), program.with_extension("out"));
@@ -131,13 +130,12 @@ fn workloads(folder: &str, programs: &[PathBuf]) {
             Some(with(cost(), &["run"], program)),
             Some(with(Command::new("lua5.4"), &[], &twin)),
             Some(with(Command::new("luajit"), &["-joff"], &twin)),
-            emulator(program, "-c0"),
-            emulator(program, "-c1"),
+            emulator(program),
             Some(with(cost(), &["--mode", "sample"], program)),
             Some(with(cost(), &["--mode", "count"], program)),
         ]);
         let ratio = |(over, under): (usize, usize)| Some(times[over]? / times[under]?);
-        let ratios = [(0, 1), (2, 1), (3, 1), (4, 1), (5, 0), (6, 0)].map(ratio);
+        let ratios = [(0, 1), (2, 1), (3, 1), (4, 0), (5, 0)].map(ratio);
         [times[0]].into_iter().chain(ratios).collect()
     });
 }
