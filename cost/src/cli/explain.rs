@@ -8,7 +8,6 @@ use clap::ValueHint;
 use super::arguments::{Limits, SourceArgs};
 use super::output;
 use super::profile::MeasureArgs;
-use super::progress::Progress;
 use super::report::read_profile;
 use super::status::{Problem, Result, Status};
 use super::supervise::Supervisor;
@@ -102,8 +101,7 @@ fn line(
 
 fn measure(argv: &[String], args: &Args) -> Result<(Profile, Status)> {
     let program = args.source.compile(&argv[0])?;
-    let mut supervisor = Supervisor::new(&args.limits)?;
-    supervisor.progress = Progress::on_terminal(args.measure.mode);
+    let supervisor = Supervisor::with_progress(&args.limits, args.measure.mode)?;
     let host = supervisor.attend(args.source.host()?, io::stdout().is_terminal());
     let builder = supervisor.builder().host(host);
     let mut script = args.limits.start(builder, &program, argv)?;

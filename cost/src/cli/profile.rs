@@ -6,7 +6,6 @@ use std::time::Duration;
 use clap::ValueHint;
 
 use super::arguments::{Limits, SourceArgs};
-use super::progress::Progress;
 use super::report::{ReportArgs, Reporter};
 use super::status::{Problem, Result, Status};
 use super::supervise::Supervisor;
@@ -79,8 +78,7 @@ pub fn run(args: Args) -> Result {
     let reporter = args.report.open()?;
     reporter.destination.spare(&program.sources().files_read(), "a source file")?;
 
-    let mut supervisor = Supervisor::new(&args.limits)?;
-    supervisor.progress = Progress::on_terminal(args.measure.mode);
+    let mut supervisor = Supervisor::with_progress(&args.limits, args.measure.mode)?;
     if !reporter.uses_stdout() {
         supervisor.grace = GRACE_FOR_A_FILE;
     }

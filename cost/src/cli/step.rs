@@ -12,7 +12,6 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT};
 use super::arguments::{Limits, SourceArgs, size};
 use super::output;
 use super::profile::MeasureArgs;
-use super::progress::Progress;
 use super::status::{Problem, Result, Status};
 use super::supervise::Supervisor;
 use crate::profile::Profile;
@@ -48,8 +47,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
-    let mut supervisor = Supervisor::new(&args.limits)?;
-    supervisor.progress = Progress::on_terminal(args.measure.mode);
+    let supervisor = Supervisor::with_progress(&args.limits, args.measure.mode)?;
     let (profile, recording, status) = first_pass(&args, &supervisor)?;
     let status = match status {
         Status::Interrupted(SIGINT) => {

@@ -17,7 +17,7 @@ use super::arguments::Limits;
 use super::output;
 use super::progress::Progress;
 use super::status::{Result, Status};
-use crate::profile::Ending;
+use crate::profile::{Ending, Mode};
 use crate::view::format::counted;
 use crate::{Builder, Profile, Script, Settings};
 
@@ -67,7 +67,7 @@ pub struct Supervisor {
     /// Whether signals end the process again.
     released: Arc<AtomicBool>,
     output_error: Arc<OnceLock<ErrorKind>>,
-    pub progress: Option<Progress>,
+    progress: Option<Progress>,
     /// How long a program may go on once nobody reads its output.
     pub grace: Duration,
 }
@@ -85,6 +85,11 @@ impl Supervisor {
         };
         supervisor.catch([SIGINT, SIGTERM])?;
         Ok(supervisor)
+    }
+
+    /// One that shows how a profile in `mode` is getting on, if there is a terminal.
+    pub fn with_progress(limits: &Limits, mode: Mode) -> Result<Supervisor> {
+        Ok(Supervisor { progress: Progress::on_terminal(mode), ..Supervisor::new(limits)? })
     }
 
     pub fn catch(&self, signals: [i32; 2]) -> Result<()> {
