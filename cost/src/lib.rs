@@ -24,32 +24,47 @@
 //! ```
 //!
 //! Data moves one way. [`Sources`] compiles a [`Program`]. A [`Builder`] loads that into a VM, as a
-//! [`Script`] that reaches only what it is granted. Under [`measure`]'s probe its runs yield a
+//! [`Script`] that reaches only what it is granted. Under the profiler its runs yield a
 //! [`Profile`], of which every [`report`] is a function. `docs/embedding.md` is the guide.
 //!
 //! Only the command line, which is built on these same pieces, prints or chooses an exit status.
 
-#[doc(hidden)]
-pub mod cli;
-pub mod diff;
 mod embed;
-pub mod explain;
-pub mod export;
-pub mod measure;
+mod error;
+mod export;
 pub mod profile;
 pub mod report;
 mod sources;
-pub mod step;
 mod suggest;
+
+// Not part of the API: these are open to the binary, the playground and this crate's tests.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod diff;
+#[cfg(feature = "step")]
+#[doc(hidden)]
+pub mod explain;
+#[doc(hidden)]
+pub mod measure;
+#[cfg(feature = "step")]
+#[doc(hidden)]
+pub mod step;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
 pub mod toolkit;
+#[doc(hidden)]
 pub mod view;
 
 pub use cost_compiler::{Diagnostic, Diagnostics};
 pub use cost_vm as vm;
 pub use cost_vm::host::OsHost;
 pub use cost_vm::native::{Context, List, NativeModule, Record, Stop, Value};
-pub use embed::{Builder, Error, Script, declaration};
-pub use measure::Settings;
+pub use embed::{Builder, Script, declaration};
+pub use error::Error;
+pub use measure::{ClockError, ClockKind, Settings};
 pub use profile::{Mode, Profile};
 pub use report::{Format, ReportOptions, View};
 pub use sources::{Program, SearchPath, Sources, bundled_programs};

@@ -3,13 +3,12 @@
 use std::io;
 use std::path::Path;
 
-use clap::ValueEnum;
-
 use crate::export;
 use crate::profile::{CallTree, FileError, Names, Profile, Totals};
 
 /// A text report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum View {
     /// One screen: the hottest lines and opcodes, and what to look at first
     Summary,
@@ -34,7 +33,8 @@ pub enum View {
 }
 
 /// What a report is written as.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Format {
     /// The chosen view
     #[default]
@@ -98,17 +98,18 @@ impl Format {
 }
 
 /// The order of a view's rows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Sort {
     /// Self cost: time, or opcodes if nothing was timed, or bytes in the memory view
     #[default]
-    #[value(name = "self", aliases = ["time", "bytes", "share"])]
+    #[cfg_attr(feature = "cli", value(name = "self", aliases = ["time", "bytes", "share"]))]
     Own,
     /// Cost with callees
-    #[value(alias = "inclusive")]
+    #[cfg_attr(feature = "cli", value(alias = "inclusive"))]
     Total,
     /// Executions, calls or allocations
-    #[value(aliases = ["calls", "allocations"])]
+    #[cfg_attr(feature = "cli", value(aliases = ["calls", "allocations"]))]
     Count,
     /// Self cost for each execution, call or allocation
     Mean,

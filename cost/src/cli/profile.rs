@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use clap::ValueHint;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use super::arguments::{Limits, SourceArgs};
 use super::report::{ReportArgs, Reporter};
@@ -40,7 +41,7 @@ pub struct Args {
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct MeasureArgs {
     /// Time every opcode, time random bursts, or only count
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = modes(), default_value = "exact")]
     pub mode: Mode,
     /// Leave the clock's own cost in the times, as in 1999
     #[arg(long)]
@@ -48,6 +49,15 @@ pub struct MeasureArgs {
     /// Time with this clock, rather than the best of `cost clock`
     #[arg(long, value_enum, value_name = "NAME")]
     pub clock: Option<ClockKind>,
+}
+
+fn modes() -> impl TypedValueParser<Value = Mode> {
+    PossibleValuesParser::new([
+        PossibleValue::new("exact").help("Timestamp every opcode"),
+        PossibleValue::new("sample").help("Exact counts, with sampled times"),
+        PossibleValue::new("count").help("Counts only; no clock is read"),
+    ])
+    .try_map(|name| serde_json::from_value(name.into()))
 }
 
 impl MeasureArgs {

@@ -1,7 +1,6 @@
 //! Hosting Limbo in a Rust program: a [`Builder`] says what a [`Script`] may reach and use.
 
 mod declare;
-mod error;
 mod script;
 
 use std::sync::Arc;
@@ -11,9 +10,9 @@ use cost_vm::host::{Host, OsHost};
 use cost_vm::native::NativeModule;
 use cost_vm::{Loader, Vm};
 
-use crate::{Program, Sources};
+use crate::error::Error;
+use crate::sources::{Program, Sources};
 pub use declare::declaration;
-pub use error::Error;
 pub use script::Script;
 
 /// Sets up a [`Script`]. By default it reaches no file, no standard stream and no environment.

@@ -3,10 +3,11 @@
 use cost_vm::native::Value;
 use cost_vm::{Instance, Outcome, Pending, Probe, Vm};
 
-use super::{Builder, Error};
-use crate::Program;
+use super::Builder;
+use crate::error::Error;
 use crate::measure::{Profiler, Settings};
 use crate::profile::{Ending, Profile};
+use crate::sources::Program;
 
 /// A Limbo module in a VM of its own. Its globals last from one call to the next.
 pub struct Script {

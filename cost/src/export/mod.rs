@@ -5,6 +5,7 @@ mod csv;
 mod html;
 mod lcov;
 mod ledger;
+#[cfg(feature = "pprof")]
 mod pprof;
 mod stacks;
 
@@ -19,7 +20,10 @@ pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         Format::Json => report.profile.write_json(out),
         Format::Html => html::write(report, out),
         Format::Csv => csv::write(report, out),
+        #[cfg(feature = "pprof")]
         Format::Pprof => pprof::write(report, out),
+        #[cfg(not(feature = "pprof"))]
+        Format::Pprof => Err(io::Error::other("this format needs limbo-cost's `pprof` feature")),
         Format::Callgrind => callgrind::write(report, out),
         Format::Folded => stacks::write_folded(report, out),
         Format::Speedscope => stacks::write_speedscope(report, out),

@@ -1,7 +1,7 @@
 //! Finding Limbo source, compiling it, and answering `load`.
 
+mod cache;
 mod search;
-mod shelf;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,27 +10,27 @@ use cost_vm::code::Module;
 use cost_vm::{LoadError, Loader};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Error;
+use crate::error::Error;
 use crate::suggest::closest;
+use cache::FileCache;
 use search::Place;
 pub use search::SearchPath;
-use shelf::Shelf;
 
 /// The source that can be compiled, included and loaded. Clones share it.
 ///
 /// The default is the bundle alone, and reaches no file.
 #[derive(Clone, Default)]
-pub struct Sources(Arc<Mutex<Shelf>>);
+pub struct Sources(Arc<Mutex<FileCache>>);
 
 impl Sources {
     /// The bundle, and any file that this process can read.
     pub fn on_disk(search: SearchPath) -> Sources {
-        Sources(Arc::new(Mutex::new(Shelf::on_disk(search))))
+        Sources(Arc::new(Mutex::new(FileCache::on_disk(search))))
     }
 
     /// Adds a file for `include "name";` or, if it is `x.b`, for `load M "x.dis"`.
     pub fn add(&self, name: &str, text: impl Into<Vec<u8>>) {
-        self.shelf().give(name, text.into());
+        self.cache().give(name, text.into());
     }
 
     /// Compiles `text`. Diagnostics and reports call it `name`.
@@ -42,27 +42,27 @@ impl Sources {
     /// Compiles a program, found as the command line finds it: `bench`, `bench.b` or `bench.dis`
     /// is a path, or else a bundled program, or else a command of the Inferno tree.
     pub fn program(&self, name: &str) -> Result<Program, Error> {
-        let places = self.shelf().search.program(name, search::PROGRAMS);
+        let places = self.cache().search.program(name, search::PROGRAMS);
         self.compile_first(name, &places)
     }
 
     /// As [`program`](Self::program), but the name may also be of a bundled library module.
     pub fn module(&self, name: &str) -> Result<Program, Error> {
-        let places = self.shelf().search.program(name, search::MODULES);
+        let places = self.cache().search.program(name, search::MODULES);
         self.compile_first(name, &places)
     }
 
     fn compile_first(&self, name: &str, places: &[Place]) -> Result<Program, Error> {
-        let mut shelf = self.shelf();
-        let Some(file) = shelf.find(places)? else {
-            let similar = similar_program(name, shelf.reaches_disk);
+        let mut cache = self.cache();
+        let Some(file) = cache.find(places)? else {
+            let similar = similar_program(name, cache.reaches_disk);
             return Err(Error::NotFound { name: name.into(), similar });
         };
-        let module = shelf.compile(&file)?;
+        let module = cache.compile(&file)?;
         let compiled = FxHashMap::from_iter([(file.path.clone(), Ok(module.clone()))]);
         Ok(Program {
             module,
-            place: shelf.places[&file.path].clone(),
+            place: cache.places[&file.path].clone(),
             sources: self.clone(),
             compiled: Arc::new(Mutex::new(compiled)),
         })
@@ -74,15 +74,15 @@ impl Sources {
             Place::Disk(path) => Some(path.clone()),
             _ => None,
         };
-        self.shelf().places.values().filter_map(path).collect()
+        self.cache().places.values().filter_map(path).collect()
     }
 
     /// Whether the file that reports call `name` was read from disk.
     pub fn is_on_disk(&self, name: &str) -> bool {
-        matches!(self.shelf().places.get(name), Some(Place::Disk(_)))
+        matches!(self.cache().places.get(name), Some(Place::Disk(_)))
     }
 
-    fn shelf(&self) -> MutexGuard<'_, Shelf> {
+    fn cache(&self) -> MutexGuard<'_, FileCache> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -125,15 +125,15 @@ impl Program {
     }
 
     fn load(&self, path: &str) -> Result<Module, LoadError> {
-        let mut shelf = self.sources.shelf();
-        let places = shelf.search.module(path, &self.place);
-        let Some(file) = shelf.find(&places).map_err(refusal)? else {
+        let mut cache = self.sources.cache();
+        let places = cache.search.module(path, &self.place);
+        let Some(file) = cache.find(&places).map_err(refusal)? else {
             let message = format!("'{path}' does not exist");
             return Err(LoadError { message, details: String::new() });
         };
         let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
         let entry = compiled.entry(file.path.clone());
-        entry.or_insert_with(|| shelf.compile(&file).map_err(refusal)).clone()
+        entry.or_insert_with(|| cache.compile(&file).map_err(refusal)).clone()
     }
 }
 

@@ -3,7 +3,7 @@
 //! Times, shares and bars are not compared, nor is the output of a block marked `console timed`.
 //! To quote what a build prints instead, name it in `BLESS`:
 //!
-//!     BLESS=$PWD/target/release/cost cargo test -p cost --test stepping tutorial
+//!     BLESS=$PWD/target/release/cost cargo test -p limbo-cost --test stepping tutorial
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

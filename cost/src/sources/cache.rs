@@ -2,7 +2,6 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,10 +11,10 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::search::{Place, SearchPath};
-use crate::Error;
+use crate::error::Error;
 
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct FileCache {
     pub search: SearchPath,
     pub reaches_disk: bool,
     given: FxHashMap<String, Vec<u8>>,
@@ -25,9 +24,9 @@ pub(super) struct Shelf {
     pub places: FxHashMap<String, Place>,
 }
 
-impl Shelf {
-    pub fn on_disk(search: SearchPath) -> Shelf {
-        Shelf { search, reaches_disk: true, ..Shelf::default() }
+impl FileCache {
+    pub fn on_disk(search: SearchPath) -> FileCache {
+        FileCache { search, reaches_disk: true, ..FileCache::default() }
     }
 
     /// Takes a file from the host, in place of any that it gave under this name before.
@@ -86,7 +85,7 @@ impl Shelf {
     /// Compiles a file that [`find`](Self::find) gave.
     pub fn compile(&mut self, file: &Arc<SourceFile>) -> Result<Module, Error> {
         let main = self.places[&file.path].clone();
-        Ok(cost_compiler::compile(file.clone(), &mut Compilation { shelf: self, main })?)
+        Ok(cost_compiler::compile(file.clone(), &mut Compilation { cache: self, main })?)
     }
 }
 
@@ -108,20 +107,23 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     // One byte too many is enough for the compiler to refuse it.
     let most = MAX_SOURCE_BYTES as u64 + 1;
     let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
-    let file = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
-    file.take(most).read_to_end(&mut bytes)?;
+    let mut options = OpenOptions::new();
+    // Some files in /proc pass for regular ones, yet wait for input.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    options.read(true).open(path)?.take(most).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 struct Compilation<'a> {
-    shelf: &'a mut Shelf,
+    cache: &'a mut FileCache,
     main: Place,
 }
 
 impl Includes for Compilation<'_> {
     fn include(&mut self, name: &str, from: &SourceFile) -> Result<Arc<SourceFile>, IncludeError> {
-        let places = self.shelf.search.interface(name, &self.shelf.places[&from.path], &self.main);
-        match self.shelf.find(&places) {
+        let places = self.cache.search.interface(name, &self.cache.places[&from.path], &self.main);
+        match self.cache.find(&places) {
             Ok(Some(file)) => Ok(file),
             Ok(None) => Err(IncludeError::NotFound(self.help(name, &places))),
             Err(Error::Compile(diagnostics)) => Err(IncludeError::Invalid(diagnostics)),
@@ -136,11 +138,11 @@ impl Includes for Compilation<'_> {
 impl Compilation<'_> {
     fn help(&self, name: &str, places: &[Place]) -> String {
         let bundled = cost_programs::paths().filter_map(|path| path.strip_prefix("module/"));
-        let known = bundled.chain(self.shelf.given.keys().map(String::as_str));
+        let known = bundled.chain(self.cache.given.keys().map(String::as_str));
         if let Some(similar) = crate::suggest::closest(name, known) {
             return format!("did you mean \"{similar}\"?");
         }
-        if !self.shelf.reaches_disk {
+        if !self.cache.reaches_disk {
             return "it is neither bundled nor given by the host".into();
         }
         let on_disk = places.iter().filter(|place| matches!(place, Place::Disk(_)));
