@@ -39,6 +39,17 @@ impl Vm {
         self.program.sites[site.index()].is_fused
     }
 
+    /// The instructions that one dispatch to this one runs, in order. All are on its line.
+    pub fn fused_group(&self, first: Site) -> impl Iterator<Item = Site> {
+        // SAFETY: cells last as long as the program, and a `jmp` has a target.
+        let next = |&site: &Site| unsafe {
+            let cell = &*self.program.sites[site.index()].cell;
+            Some(if cell.op == Op::Jmp { (*cell.target()).site } else { Site(site.0 + 1) })
+        };
+        let length = self.program.sites[first.index()].group_length;
+        std::iter::successors(Some(first), next).take(length.into())
+    }
+
     /// Such as `fib` or `Sys.read`.
     pub fn callee_name(&self, callee: Callee) -> String {
         match callee {

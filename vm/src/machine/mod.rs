@@ -10,6 +10,7 @@ mod entry;
 mod exec;
 mod inspect;
 mod link;
+mod marker;
 mod natives;
 mod schedule;
 mod thread;
@@ -17,6 +18,7 @@ mod thread;
 pub use entry::{CallError, Instance, Pending};
 pub use inspect::{Contents, Frame, Pointer, Slots};
 pub use link::{LoadError, Loader, Tally};
+pub use marker::{Doing, Mark, Marker};
 pub use schedule::Control;
 pub use thread::ThreadState;
 
@@ -48,6 +50,7 @@ pub struct Vm {
     cpu: Cpu,
     instance: Object,
     stack_end: *mut u8,
+    marker: Arc<Marker>,
     heap: Heap,
     program: Program,
     linker: Linker,
@@ -75,6 +78,7 @@ impl Vm {
             cpu: Cpu::IDLE,
             instance: Object::NIL,
             stack_end: std::ptr::null_mut(),
+            marker: Arc::default(),
             heap: Heap::new(DEFAULT_MEMORY_LIMIT),
             program: Program::new(),
             linker: Linker::new(loader),
@@ -119,6 +123,15 @@ impl Vm {
     /// The most that [`heap_bytes`](Self::heap_bytes) has been.
     pub fn peak_heap_bytes(&self) -> u64 {
         self.heap.peak_bytes as u64
+    }
+
+    /// How many bytes the heap and stacks have taken from the host since [`Event::Grew`] last
+    /// told of it.
+    ///
+    /// [`Event::Grew`]: crate::Event::Grew
+    #[inline(always)]
+    pub fn recent_growth(&self) -> u64 {
+        self.heap.growth as u64
     }
 
     /// How many objects have been freed.

@@ -1,7 +1,7 @@
 //! Calling native functions.
 
 use super::exec::{Cell, Exit, FrameHeader};
-use super::{ThreadState, Vm};
+use super::{Doing, ThreadState, Vm};
 use crate::heap::SLOT;
 use crate::native::{Context, Memory, Stop};
 use std::mem::MaybeUninit;
@@ -17,6 +17,7 @@ impl Vm {
         cell: *mut Cell,
         frame: *mut FrameHeader,
     ) -> Exit {
+        self.marker.set(cell, Doing::Native);
         if !self.heap.released.is_empty() {
             self.release_resources();
         }

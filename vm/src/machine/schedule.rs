@@ -4,7 +4,7 @@
 
 use super::exec::{CELL, Cpu, Exit};
 use super::thread::{Thread, Threads};
-use super::{ThreadState, Vm};
+use super::{Doing, ThreadState, Vm};
 use crate::heap::Object;
 use crate::outcome::{Cause, Failure, Outcome};
 use crate::probe::{Chore, Event, NoProbe, Pace, Probe, Site};
@@ -175,6 +175,11 @@ impl Vm {
         let fuel = self.refuel(most);
         let exit = self.run_threaded();
         self.account(fuel, exit);
+        if exit == Exit::Checkpoint {
+            self.marker.set(self.cpu.ip, Doing::Preempting);
+        } else if exit.leaves_thread_midway() {
+            self.marker.set(self.cpu.ip.sub(1), Doing::Switching);
+        }
         self.schedule.just_traced = None;
         exit
     }

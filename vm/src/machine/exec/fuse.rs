@@ -12,7 +12,7 @@ use super::pointers::*;
 use super::scalars::*;
 use super::select::{Use, Variety, returning, specialise};
 use super::{Cell, Cpu, Flow, Step, Threaded, threaded};
-use crate::code::Op;
+use crate::code::{Instruction, Op};
 use crate::heap::Object;
 use std::marker::PhantomData;
 
@@ -355,9 +355,16 @@ const PATTERNS: &[Finder] = &[
 #[cfg(not(tail_calls))]
 const PATTERNS: &[Finder] = &[finder::<(Advance, (Jump, Test))>(), finder::<(Store, Leave)>()];
 
-/// Gives each cell the handler that reaches the end of its block in the fewest dispatches. Says
-/// which instructions will then usually run without a dispatch of their own.
-pub(in crate::machine) fn fuse(cells: &mut [Cell], varieties: &[Variety]) -> Vec<bool> {
+/// Gives each cell the handler that reaches the end of its block in the fewest dispatches. Says of each
+/// instruction whether it will then usually run without a dispatch of its own, and how many its
+/// handler runs.
+///
+/// A group keeps to one line, because an observer of the run sees only its first cell.
+pub(in crate::machine) fn fuse(
+    cells: &mut [Cell],
+    varieties: &[Variety],
+    source: &[Instruction],
+) -> Vec<(bool, u8)> {
     // From each instruction: the dispatches to the end of the block, and the length of its group.
     let mut plans = vec![(0, 1); cells.len() + 1];
     for pc in (0..cells.len()).rev() {
@@ -368,6 +375,8 @@ pub(in crate::machine) fn fuse(cells: &mut [Cell], varieties: &[Variety]) -> Vec
             if group.clone().all(|at| goes_on(&at)) { 1 + plans[pc + length].0 } else { 1 }
         };
         let found = PATTERNS.iter().filter_map(|&(length, find)| Some((length, find(start)?)));
+        let on_this_line = |at: At| source[at.pc].position == source[pc].position;
+        let found = found.filter(|&(length, _)| group(start, length).all(on_this_line));
         let best = (found.chain([(1, cells[pc].threaded)]))
             .map(|(length, handler)| (dispatches(length), length, handler))
             .min_by_key(|&(dispatches, length, _)| (dispatches, usize::MAX - length));
@@ -382,7 +391,7 @@ pub(in crate::machine) fn fuse(cells: &mut [Cell], varieties: &[Variety]) -> Vec
         group.clone().skip(1).for_each(|at| is_fused[at.pc] = true);
         pc += (pc..).zip(group).take_while(|(next, at)| *next == at.pc).count();
     }
-    is_fused
+    is_fused.into_iter().zip(plans).map(|(is_fused, plan)| (is_fused, plan.1 as u8)).collect()
 }
 
 fn group(head: At, length: usize) -> impl Iterator<Item = At> + Clone {

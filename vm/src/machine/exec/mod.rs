@@ -22,7 +22,7 @@ pub(super) use fuse::fuse;
 pub(super) use operands::Place;
 pub(super) use select::{Variety, select};
 
-use super::{Fault, Site, Vm};
+use super::{Doing, Fault, Site, Vm};
 use crate::code::{Kind, Op};
 use crate::heap::{Object, OutOfMemory};
 use std::mem::MaybeUninit;
@@ -304,6 +304,7 @@ unsafe fn dispatch(cpu: Cpu) -> Exit {
 
 #[inline(always)]
 unsafe fn enter(cpu: Cpu) -> Exit {
+    (*cpu.vm).marker.set(cpu.ip, Doing::Running);
     ((*cpu.ip).threaded)(cpu.ip, cpu.fp, cpu.vm, cpu.limit, cpu.latest, cpu.latest_real)
 }
 
@@ -320,6 +321,7 @@ unsafe fn detour(
 ) -> Exit {
     let cpu = Cpu { ip, fp, vm, limit, latest, latest_real: 0.0 };
     if matches!(exit, Exit::Free | Exit::FreeFirst) {
+        (*vm).marker.set(if exit == Exit::Free { ip.sub(1) } else { ip }, Doing::Freeing);
         (*vm).heap.free(cpu.held());
         return dispatch(cpu);
     }

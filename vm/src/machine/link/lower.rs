@@ -52,7 +52,7 @@ impl Program {
             first_function,
             shape: heap.shape(&module.globals)?,
             targets: Pinned::new(targets.into()),
-            _cells: cells,
+            cells,
             calls: Vec::new(),
             switches: Vec::new(),
         };
@@ -161,6 +161,7 @@ impl Lowering<'_> {
                 allocations: Default::default(),
                 is_mirrored,
                 is_fused: false,
+                group_length: 1,
                 is_watched: false,
             });
             if closes_frame(instruction.op) {
@@ -168,9 +169,9 @@ impl Lowering<'_> {
             }
         }
         let sites = &mut self.program.sites[first_site..];
-        let fused = exec::fuse(cells, &varieties);
-        for ((site, cell), is_fused) in sites.iter_mut().zip(cells).zip(fused) {
-            (site.threaded, site.is_fused) = (cell.threaded, is_fused);
+        let fused = exec::fuse(cells, &varieties, instructions);
+        for ((site, cell), (is_fused, length)) in sites.iter_mut().zip(cells).zip(fused) {
+            (site.threaded, site.is_fused, site.group_length) = (cell.threaded, is_fused, length);
         }
         Ok(())
     }

@@ -43,7 +43,7 @@ pub(super) struct LoadedModule {
     pub shape: Shape,
     /// One for each function.
     pub targets: Pinned<[Target]>,
-    _cells: Pinned<[Cell]>,
+    cells: Pinned<[Cell]>,
     calls: Vec<Pinned<CallSite>>,
     switches: Vec<Pinned<Switch>>,
 }
@@ -81,6 +81,8 @@ pub(super) struct SiteInfo {
     /// Whether the cell has the instruction's inputs the other way round.
     pub is_mirrored: bool,
     pub is_fused: bool,
+    /// How many instructions its threaded handler runs.
+    pub group_length: u8,
     pub is_watched: bool,
 }
 
@@ -116,6 +118,16 @@ impl Program {
     #[inline(always)]
     pub fn module_at(&self, site: Site) -> &Module {
         &self.modules[self.function_at(site).module as usize].module
+    }
+
+    /// The instruction whose cell has this address.
+    pub fn site_at(&self, address: usize) -> Option<Site> {
+        self.modules.iter().find_map(|module| {
+            let cells = module.cells.as_ptr();
+            let place = address.checked_sub(cells.addr())? / size_of::<Cell>();
+            let first = || self.functions[module.first_function as usize].first_site;
+            (place < cells.len()).then(|| Site(first().0 + place as u32))
+        })
     }
 
     /// The compiled form of a loaded function.

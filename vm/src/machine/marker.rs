@@ -1,0 +1,67 @@
+//! One word that says where a VM is, for another thread to read at any moment.
+//!
+//! Each dispatch stores its cell's address there. A store becomes visible only when all before it
+//! has retired, so the word names the instruction that the processor is waiting for.
+
+use super::exec::Cell;
+use super::{Site, Vm};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// Where a [`Vm`] says what it is doing. It has its cache lines to itself, so that a reader
+/// disturbs nothing else.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+pub struct Marker(AtomicUsize);
+
+/// One reading of a [`Marker`]. [`Vm::marked`] says what it means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Mark(usize);
+
+/// What a VM is doing for the instruction that a [`Mark`] names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doing {
+    /// Running it, or one that is [fused](Vm::fused_group) with it.
+    Running = 0,
+    /// Freeing what it dropped.
+    Freeing = 1,
+    /// Running the native function that it called.
+    Native = 2,
+    /// Switching threads or unwinding, because it blocked, raised or ended its thread.
+    Switching = 3,
+    /// Ending a time slice, which is no instruction's work.
+    Preempting = 4,
+}
+
+/// Cells are aligned, which leaves these bits of an address for a [`Doing`].
+const DOING: usize = 7;
+const _: () = assert!(align_of::<Cell>() > DOING);
+
+impl Marker {
+    #[inline]
+    pub fn read(&self) -> Mark {
+        Mark(self.0.load(Relaxed))
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&self, cell: *const Cell, doing: Doing) {
+        self.0.store(cell.addr() | doing as usize, Relaxed);
+    }
+}
+
+impl Vm {
+    /// Makes the VM keep this marker up to date while it runs at full speed.
+    pub fn set_marker(&mut self, marker: &Arc<Marker>) {
+        if !Arc::ptr_eq(&self.marker, marker) {
+            self.marker = marker.clone();
+        }
+    }
+
+    /// What a mark means, if this VM made it.
+    pub fn marked(&self, mark: Mark) -> Option<(Site, Doing)> {
+        use Doing::*;
+        let all = [Running, Freeing, Native, Switching, Preempting];
+        let doing = all.into_iter().find(|&doing| doing as usize == mark.0 & DOING)?;
+        Some((self.program.site_at(mark.0 & !DOING)?, doing))
+    }
+}
