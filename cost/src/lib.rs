@@ -49,6 +49,8 @@ pub mod diff;
 pub mod explain;
 #[doc(hidden)]
 pub mod measure;
+#[doc(hidden)]
+pub mod replay;
 #[cfg(feature = "step")]
 #[doc(hidden)]
 pub mod step;

@@ -15,7 +15,8 @@ use super::profile::MeasureArgs;
 use super::status::{Problem, Result, Status};
 use super::supervise::Supervisor;
 use crate::profile::Profile;
-use crate::step::{Launch, Recorder, Recording, Stepper, plain, screen};
+use crate::replay::{Launch, Recorder, Recording};
+use crate::step::{Stepper, plain, screen};
 
 /// Tools such as `timeout` send a signal twice, and the second must not end the stepping.
 const ECHO_OF_A_SIGNAL: Duration = Duration::from_millis(50);

@@ -7,11 +7,12 @@ use cost_vm::Cause;
 use super::breakpoints::Breakpoints;
 use super::command::{self, Command, Verb, number};
 use super::moves::Position;
-use super::replay::{Arrival, Follow, Goal, Halt, Patience, Recording, Timeline};
+use super::replay::{Arrival, Follow, Goal, Halt, Patience, Timeline};
 use super::scene::{Focus, Scene};
 use super::{describe, inspect};
 use crate::explain::{self, Subject};
 use crate::profile::{Ending, Profile};
+use crate::replay::Recording;
 use crate::report::ReportOptions;
 use crate::view::format::{self, count, counted, percent};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 
-use super::{Recording, Replay};
+use crate::replay::{Recording, Replay};
 
 /// A replay on its way to a step, or standing there.
 struct Spare {
@@ -16,7 +16,7 @@ struct Spare {
 impl Spare {
     /// `None` if the system has no thread to give; going back is then only slower.
     fn send(mut replay: Replay, goal: u64) -> Option<Spare> {
-        let stop = replay.head.stop.clone();
+        let stop = replay.stop_flag();
         let runner = thread::Builder::new().spawn(move || {
             replay.run_to(goal);
             replay

@@ -9,8 +9,8 @@ use cost_vm::{Failure, Outcome, Vm};
 
 use super::meter::{Facts, Goal, Meter, Watch};
 use super::spare::Spares;
-use super::{Recording, Replay};
 use crate::profile::Totals;
+use crate::replay::{Recording, Replay};
 
 /// The steps between two chances to save the meter or to give up.
 const LEG: u64 = 1 << 18;
@@ -38,6 +38,7 @@ pub enum Halt {
 
 pub struct Timeline {
     recording: Recording,
+    end: u64,
     facts: Vec<Facts>,
     replay: Replay,
     meter: Meter,
@@ -51,7 +52,7 @@ impl Timeline {
     /// A timeline at step 0. `totals` are of the profile of the recorded run.
     pub fn new(recording: Recording, totals: &Totals) -> Timeline {
         let spares = MOST_SPARES.min(SPARE_BYTES / totals.profile.peak_heap_bytes.max(1));
-        let last_fault = recording.last_fault().map(|fault| (recording.end - 1, fault.clone()));
+        let last_fault = recording.last_fault().map(|fault| (recording.end() - 1, fault.clone()));
         let mut timeline = Timeline {
             facts: Facts::of_all(totals),
             replay: recording.replay(),
@@ -59,6 +60,7 @@ impl Timeline {
             checkpoints: Checkpoints::new(),
             spares: Spares::new(spares as usize),
             faults: last_fault.into_iter().collect(),
+            end: recording.end(),
             recording,
         };
         timeline.run_leg(Goal::default(), 0);
@@ -98,7 +100,7 @@ impl Timeline {
 
     /// As [`seek`](Self::seek), but it may be given up on the way.
     pub fn travel(&mut self, step: u64, patience: Patience) {
-        let step = step.min(self.recording.end);
+        let step = step.min(self.end);
         let (saved, meter) = self.checkpoints.before(step);
         if !(saved..=step).contains(&self.step()) {
             if self.step() > step {
@@ -126,7 +128,7 @@ impl Timeline {
     ) -> Halt {
         let known = self.faults.range(self.step() + 1..).next().map(|(&step, _)| step);
         let fault = known.filter(|_| heeds_faults).unwrap_or(u64::MAX);
-        let bound = bound.min(fault).min(self.recording.end);
+        let bound = bound.min(fault).min(self.end);
         while self.step() < bound {
             let faults = self.faults.len();
             let has_arrived = self.run_leg(goal, bound);
@@ -163,8 +165,8 @@ impl Timeline {
         if outcome == Outcome::Paused {
             self.checkpoints.offer(step, &self.meter);
         } else {
-            debug_assert_eq!(step, self.recording.end, "a replay ends where its run did");
-            self.recording.end = step;
+            debug_assert_eq!(step, self.end, "a replay ends where its run did");
+            self.end = step;
         }
         has_arrived
     }

@@ -1,4 +1,4 @@
-//! What the world told a program, kept so that it can be told again.
+//! The replies of a host and a loader, kept so that they can be given again.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -6,9 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use cost_vm::code::Module;
 use cost_vm::host::{Handle, Host, Reply, Request, Status};
 use cost_vm::{LoadError, Loader};
-use prost::encoding::{decode_varint, encode_varint};
 
 const PAST_THE_END: &str = "the recording ends here";
+/// The most bytes that a `u64` takes.
+const LONGEST_LEB128: usize = 10;
 
 type Loaded = Result<Module, LoadError>;
 
@@ -34,15 +35,15 @@ impl Track {
 }
 
 /// The same reply, several times over.
-struct Run {
+struct Repeat {
     reply: Reply,
     times: u64,
 }
 
 #[derive(Default)]
 pub struct Tape {
-    tracks: [Vec<Run>; Track::COUNT],
-    /// The differences between readings of the clock, mostly a byte each.
+    tracks: [Vec<Repeat>; Track::COUNT],
+    /// The differences between readings of the clock, in LEB128: mostly a byte each.
     clock: Vec<u8>,
     loads: Vec<Loaded>,
     /// Standard output and standard error, as they were written.
@@ -83,14 +84,16 @@ impl Tape {
         let track = Track::of(request) as usize;
         if let Some(run) = self.tracks[track].last_mut().filter(|run| run.reply == *reply) {
             run.times += 1;
-        } else if self.has_room_for(size_of::<Run>() + heap_bytes(reply)) {
-            self.tracks[track].push(Run { reply: reply.clone(), times: 1 });
+        } else if self.has_room_for(size_of::<Repeat>() + heap_bytes(reply)) {
+            self.tracks[track].push(Repeat { reply: reply.clone(), times: 1 });
         }
     }
 
     fn keep_tick(&mut self, difference: u64) {
-        if self.has_room_for(prost::encoding::encoded_len_varint(difference)) {
-            encode_varint(difference, &mut self.clock);
+        let mut encoded = [0; LONGEST_LEB128];
+        let length = leb128::write::unsigned(&mut &mut encoded[..], difference).expect("it fits");
+        if self.has_room_for(length) {
+            self.clock.extend_from_slice(&encoded[..length]);
         }
     }
 
@@ -136,7 +139,7 @@ impl Recorder {
     }
 
     pub fn host<H: Host>(&self, host: H) -> impl Host + use<H> {
-        Overheard { host, recorder: self.clone(), clock: 0 }
+        RecordingHost { host, recorder: self.clone(), clock: 0 }
     }
 
     pub fn loader<L: Loader>(&self, mut loader: L) -> impl Loader + use<L> {
@@ -157,13 +160,13 @@ impl Recorder {
     }
 }
 
-struct Overheard<H> {
+struct RecordingHost<H> {
     host: H,
     recorder: Recorder,
     clock: u64,
 }
 
-impl<H: Host> Host for Overheard<H> {
+impl<H: Host> Host for RecordingHost<H> {
     fn request(&mut self, request: Request<'_>) -> Reply {
         let reply = self.host.request(request);
         match request {
@@ -200,7 +203,7 @@ impl Playhead {
 pub struct Player {
     tape: Arc<Tape>,
     head: Arc<Playhead>,
-    /// For each track, the next run and how much of it has been used.
+    /// For each track, the next reply and how many of its repeats have been given.
     places: [(usize, u64); Track::COUNT],
     clock_place: usize,
     clock: u64,
@@ -215,7 +218,7 @@ impl Player {
 
     fn next_tick(&mut self) -> Option<Reply> {
         let mut rest = &self.tape.clock[self.clock_place..];
-        self.clock = self.clock.wrapping_add(decode_varint(&mut rest).ok()?);
+        self.clock = self.clock.wrapping_add(leb128::read::unsigned(&mut rest).ok()?);
         self.clock_place = self.tape.clock.len() - rest.len();
         Some(Reply::Number(self.clock))
     }
