@@ -10,7 +10,8 @@
 compile_error!("the VM needs a 64-bit Unix host");
 
 pub mod arithmetic;
-pub mod builtin;
+mod budget;
+mod builtin;
 pub mod code;
 mod heap;
 pub mod host;
@@ -18,6 +19,8 @@ mod machine;
 pub mod native;
 mod outcome;
 mod probe;
+mod system;
+#[doc(hidden)]
 pub mod text;
 
 pub use heap::Allocations;

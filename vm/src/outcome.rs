@@ -62,6 +62,14 @@ pub enum Cause {
     StackOverflow,
 }
 
+impl Cause {
+    /// Whether it is an exception that begins `fail:`. By convention that is how a command gives
+    /// its exit status, so it is no crash and needs no trace.
+    pub fn is_exit_status(&self) -> bool {
+        matches!(self, Cause::Exception(text) if text.starts_with("fail:"))
+    }
+}
+
 impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
@@ -79,6 +87,8 @@ impl fmt::Display for Cause {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub cause: Cause,
+    /// What led to it, where the VM knows: for `module not loaded`, the `load` that failed.
+    pub reason: Option<String>,
     /// The thread that failed or, for a deadlock, all of them in order.
     pub traces: Vec<Trace>,
 }
@@ -86,15 +96,16 @@ pub struct Failure {
 impl Failure {
     pub(crate) fn new(cause: Cause, vm: &Vm, mut threads: Vec<u32>) -> Failure {
         threads.sort_unstable();
-        Failure { cause, traces: threads.into_iter().map(|id| Trace::of(vm, id)).collect() }
+        let traces = threads.into_iter().map(|id| Trace::of(vm, id)).collect();
+        Failure { cause, reason: None, traces }
     }
 
     /// The place and the cause, on one line.
     pub fn headline(&self) -> String {
-        match self.traces.first().and_then(|trace| trace.frames.first()) {
-            Some(top) => format!("{}:{}: {}", top.file, top.line, self.cause),
-            None => self.cause.to_string(),
-        }
+        let top = self.traces.first().and_then(|trace| trace.frames.first());
+        let place = top.map(|top| format!("{}:{}: ", top.file, top.line)).unwrap_or_default();
+        let reason = self.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+        format!("{place}{}{reason}", self.cause)
     }
 }
 

@@ -1,8 +1,8 @@
 //! How the outcome of a system call reaches the program that made it.
 
-use super::system::{Descriptor, Failure, Order, Outcome, System};
 use crate::host::NOT_FOUND;
 use crate::native::{Array, Context, Record, Resource, Stop};
+use crate::system::{Descriptor, Failure, Order, Outcome, System};
 
 /// The most of a path that an error string shows, so that there is room for the cause.
 const MAX_NAMED_PATH: usize = 96;
@@ -45,6 +45,8 @@ pub(super) fn attempt<T>(
                 return Ok(None);
             }
             Err(Failure::Parked) => return Err(Stop::Block),
+            Err(Failure::Paused) => return Err(Stop::Pause),
+            Err(Failure::OutOfMemory) => return Err(Stop::OutOfMemory),
             Err(Failure::ClosedPipe) => return Err(Stop::Raise("write on closed pipe".into())),
             Err(Failure::NeedsProfile) => {
                 let table = cx.profile_table()?;

@@ -1,4 +1,4 @@
-//! The built-in modules, and the small operating system behind them.
+//! The built-in modules: `$Sys`, `$Math` and the rest, as native functions.
 
 mod bench;
 mod call;
@@ -7,14 +7,11 @@ mod ipints;
 mod math;
 mod matrix;
 mod sys;
-mod system;
-
-pub use system::System;
 
 use crate::native::NativeModule;
 
 /// The built-in module that `load` knows by this path. Each is built only when asked for.
-pub fn module(path: &str) -> Option<NativeModule> {
+pub(crate) fn module(path: &str) -> Option<NativeModule> {
     match path {
         "$Sys" => Some(sys::module()),
         "$Math" => Some(math::module()),

@@ -1,12 +1,12 @@
 //! `$Sys`: each member's type, and its translation into a call on the [`System`].
 
-use super::System;
 use super::call::{
     Fd, OwnedFd, at_path, attempt, count, number, out_of_bounds, owned, status, transfer,
 };
 use super::dir::{self, Dir};
 use crate::host::Status;
 use crate::native::{Array, Context, List, NativeModule, Opaque, Stop, Varargs};
+use crate::system::System;
 use crate::text::{self, Decoded};
 
 /// The most that one read or write is sure to move whole.

@@ -22,7 +22,7 @@ impl Heap {
         }
         // A search that finds little is put off for longer.
         let growth = if self.live_bytes < before - before / 8 { 2 } else { 3 };
-        self.collect_at = self.reserved.saturating_mul(growth).max(FIRST_COLLECTION_BYTES);
+        self.collect_at = self.reserved.bytes().saturating_mul(growth).max(FIRST_COLLECTION_BYTES);
     }
 
     unsafe fn for_each_container(&mut self, mut visit: impl FnMut(&mut Heap, Object)) {
@@ -91,7 +91,7 @@ impl Heap {
         let is_free = |object: &Object| object.header().form == Form::Free;
         chunks.retain(|chunk| {
             if chunk.objects().all(|object| is_free(&object)) {
-                self.reserved -= CHUNK_BYTES;
+                self.reserved.shrink(CHUNK_BYTES);
                 return false;
             }
             let free = chunk.objects().rev().filter(is_free);

@@ -15,6 +15,8 @@ pub(crate) use array::Packing;
 pub(crate) use object::{Form, Header, Object, SLOT, Shape};
 pub(crate) use string::{Text, compare_bytes};
 
+pub(crate) use crate::budget::OutOfMemory;
+use crate::budget::{Budget, Charge};
 use crate::code::Kind;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -29,10 +31,6 @@ const LARGE_PREFIX: usize = 2 * SLOT;
 const NOTABLE_BYTES: usize = CHUNK_BYTES;
 /// A heap smaller than this is never searched for cycles.
 const FIRST_COLLECTION_BYTES: usize = 8 << 20;
-
-/// The memory limit was reached, or the host refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct OutOfMemory;
 
 pub(crate) type Allocated<T = Object> = Result<T, OutOfMemory>;
 
@@ -99,15 +97,15 @@ pub struct Heap {
     large: Vec<Block>,
     /// Scratch space, so that freeing and collecting never recurse.
     pending: Vec<Object>,
-    /// All that counts against the limit: chunks, large objects and threads.
-    reserved: usize,
-    pub(crate) limit: usize,
+    /// The charge for chunks, large objects and threads.
+    reserved: Charge,
+    pub(crate) budget: Budget,
     collect_at: usize,
     pub(crate) collector_enabled: bool,
 }
 
 impl Heap {
-    pub(crate) fn new(limit: usize) -> Heap {
+    pub(crate) fn new(budget: Budget) -> Heap {
         Heap {
             free: [Object::NIL; LARGEST_CLASS + 1],
             live_bytes: 0,
@@ -120,8 +118,8 @@ impl Heap {
             chunks: Vec::new(),
             large: Vec::new(),
             pending: Vec::new(),
-            reserved: 0,
-            limit,
+            reserved: budget.account(),
+            budget,
             collect_at: FIRST_COLLECTION_BYTES,
             collector_enabled: true,
         }
@@ -280,15 +278,14 @@ impl Heap {
 
     /// Zeroed memory, counted against the limit together with `overhead` bytes kept elsewhere.
     pub(crate) fn reserve(&mut self, bytes: usize, overhead: usize) -> Allocated<Block> {
-        let attempt = |heap: &Heap| match heap.reserved.saturating_add(bytes + overhead) {
-            total if total <= heap.limit => Block::zeroed(bytes),
-            _ => Err(OutOfMemory),
+        let attempt = |heap: &mut Heap| {
+            heap.reserved.grow(bytes + overhead)?;
+            Block::zeroed(bytes).inspect_err(|_| heap.reserved.shrink(bytes + overhead))
         };
         let block = attempt(self).or_else(|OutOfMemory| {
             self.collect();
             attempt(self)
         })?;
-        self.reserved += bytes + overhead;
         if bytes >= NOTABLE_BYTES || self.collection_is_due() {
             self.growth += bytes;
         }
@@ -296,11 +293,11 @@ impl Heap {
     }
 
     pub(crate) fn unreserve(&mut self, block: Block, overhead: usize) {
-        self.reserved -= block.bytes + overhead;
+        self.reserved.shrink(block.bytes + overhead);
     }
 
     pub(crate) fn collection_is_due(&self) -> bool {
-        self.collector_enabled && self.reserved > self.collect_at
+        self.collector_enabled && self.reserved.bytes() > self.collect_at
     }
 }
 

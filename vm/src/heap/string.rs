@@ -194,10 +194,22 @@ impl Heap {
         if text.is_ascii() {
             return self.copy_text(Text::Narrow(text.as_bytes()));
         }
-        match text.chars().map(u8::try_from).collect::<Result<Vec<_>, _>>() {
-            Ok(narrow) => self.copy_text(Text::Narrow(&narrow)),
-            Err(_) => self.copy_text(Text::Wide(&text.chars().map(u32::from).collect::<Vec<_>>())),
+        self.string_of(text.chars())
+    }
+
+    /// A new string, or nil. It is measured first and filled in place, so it takes no other memory.
+    pub(crate) fn string_of(&mut self, text: impl Iterator<Item = char> + Clone) -> Allocated {
+        let (length, wide) =
+            text.clone().fold((0, false), |(n, wide), c| (n + 1, wide | (c > 'ÿ')));
+        if length == 0 {
+            return Ok(Object::NIL);
         }
+        let string = self.empty_string(length, wide)?;
+        for (index, character) in text.enumerate() {
+            // SAFETY: it is a string, and this checks its capacity and width.
+            unsafe { string.set_in_place(index, character.into()) };
+        }
+        Ok(string)
     }
 
     #[inline(always)]

@@ -22,13 +22,14 @@ pub use marker::{Doing, Mark, Marker};
 pub use schedule::Control;
 pub use thread::ThreadState;
 
-use crate::builtin::System;
+use crate::budget::Budget;
 use crate::code::TypeId;
 use crate::heap::{Heap, Object};
 use crate::host::Host;
 use crate::native::{NativeModule, Requests};
 use crate::outcome::Fault;
 use crate::probe::{Callee, Site, ThreadId};
+use crate::system::System;
 use exec::Cpu;
 use link::{Linker, Program};
 use rustc_hash::FxHashMap;
@@ -74,12 +75,13 @@ unsafe impl Send for Vm {}
 impl Vm {
     /// A VM that reaches the world only through `host`, and other modules only through `loader`.
     pub fn new(host: Box<dyn Host>, loader: Box<dyn Loader>) -> Vm {
+        let (budget, stop) = (Budget::new(DEFAULT_MEMORY_LIMIT), Arc::default());
         Vm {
             cpu: Cpu::IDLE,
             instance: Object::NIL,
             stack_end: std::ptr::null_mut(),
             marker: Arc::default(),
-            heap: Heap::new(DEFAULT_MEMORY_LIMIT),
+            heap: Heap::new(budget.clone()),
             program: Program::new(),
             linker: Linker::new(loader),
             threads: Threads::default(),
@@ -87,9 +89,9 @@ impl Vm {
             exception_origins: FxHashMap::default(),
             choices: fastrand::Rng::with_seed(CHOICE_SEED),
             schedule: Schedule::default(),
-            system: System::new(host),
+            system: System::new(host, budget, Arc::clone(&stop)),
             requests: Requests::default(),
-            stop: Arc::default(),
+            stop,
             instances: Vec::new(),
         }
     }
@@ -99,14 +101,16 @@ impl Vm {
         self.linker.register(&mut self.program, module);
     }
 
-    /// Limits the heap, stacks and threads together, to at most [`LARGEST_MEMORY_LIMIT`].
+    /// Limits all that a program can make the VM hold, to at most [`LARGEST_MEMORY_LIMIT`].
     pub fn set_memory_limit(&mut self, bytes: u64) {
-        self.heap.limit = bytes.min(LARGEST_MEMORY_LIMIT).try_into().unwrap_or(usize::MAX);
+        let bytes = bytes.min(LARGEST_MEMORY_LIMIT).try_into().unwrap_or(usize::MAX);
+        self.heap.budget.set_limit(bytes);
     }
 
     /// Makes a run end with [`Outcome::Stopped`](crate::Outcome::Stopped) soon after another
     /// thread or a signal handler sets `flag`. Clear it to go on.
     pub fn set_stop_flag(&mut self, flag: Arc<AtomicBool>) {
+        self.system.set_stop_flag(flag.clone());
         self.stop = flag;
     }
 

@@ -57,6 +57,10 @@ impl Vm {
                 (thread.state, thread.repeats_native) = (ThreadState::Waiting, Some(native));
                 Exit::Blocked
             }
+            Stop::Pause => {
+                self.threads.running().repeats_native = Some(native);
+                Exit::Paused
+            }
             Stop::Raise(text) if let Ok(string) = self.heap.string(&text) => {
                 self.cpu.latest = MaybeUninit::new(string.0 as u64);
                 Exit::Raise

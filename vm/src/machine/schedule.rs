@@ -6,8 +6,9 @@ use super::exec::{CELL, Cpu, Exit};
 use super::thread::{Thread, Threads};
 use super::{Doing, ThreadState, Vm};
 use crate::heap::Object;
-use crate::outcome::{Cause, Failure, Outcome};
+use crate::outcome::{Cause, Failure, Fault, Outcome};
 use crate::probe::{Chore, Event, NoProbe, Pace, Probe, Site};
+use std::convert::Infallible;
 use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
@@ -104,11 +105,7 @@ impl Vm {
     fn run_turns<P: Probe>(&mut self, probe: &mut P, budget: u64) -> Outcome {
         self.announce_code(probe);
         let end = self.schedule.steps.saturating_add(budget);
-        let outcome = loop {
-            if let Err(outcome) = self.take_turn(probe, end) {
-                break outcome;
-            }
-        };
+        let Err(outcome) = self.take_turns(probe, end);
         // Closing files at a pause would make the program's course depend on where it was paused.
         if !matches!(outcome, Outcome::Paused | Outcome::Stopped) {
             self.release_resources();
@@ -117,6 +114,17 @@ impl Vm {
             self.system.flush();
         }
         outcome
+    }
+
+    fn take_turns<P: Probe>(&mut self, probe: &mut P, end: u64) -> Result<Infallible, Outcome> {
+        let paused =
+            self.threads.current.and_then(|_| self.threads.running().repeats_native.take());
+        if let Some(native) = paused {
+            self.repeat_native(native, probe)?;
+        }
+        loop {
+            self.take_turn(probe, end)?;
+        }
     }
 
     /// Runs one stretch of one thread, and deals with what ended it.
@@ -244,6 +252,7 @@ impl Vm {
         match exit {
             Exit::Checkpoint if self.schedule.steps >= self.schedule.slice_end => self.end_slice(),
             Exit::Attention => self.wake_threads(),
+            Exit::Paused => return Err(Outcome::Stopped),
             Exit::Fetch => {
                 probe.event(Event::Began(Chore::Load), self);
                 let fetched = self.fetch();
@@ -320,7 +329,9 @@ impl Vm {
             self.call_native(native, cell, self.cpu.fp.add((*cell).operands[1] as usize).cast())
         };
         self.threads.running().is_midway = exit.leaves_thread_midway();
-        self.after(exit, probe)
+        self.after(exit, probe)?;
+        // A call such as `stream` can block and wake for ever, with no instruction in between.
+        if self.stop.load(Ordering::Relaxed) { Err(Outcome::Stopped) } else { Ok(()) }
     }
 
     #[cold]
@@ -336,9 +347,20 @@ impl Vm {
             _ if self.system.has_woken() => Ok(()),
             _ if self.stop.load(Ordering::Relaxed) => Err(Outcome::Stopped),
             _ if may_wake => Ok(()),
+            _ if self.close_garbage_files() => Ok(()),
             Some(_) => Err(Outcome::Failed(self.failure(Cause::Deadlock, self.threads.live()))),
             None => Err(Outcome::Finished),
         }
+    }
+
+    /// A reader may be waiting for the end of a pipe that only a cycle holds open. Says whether
+    /// closing such files woke a thread.
+    fn close_garbage_files(&mut self) -> bool {
+        if self.threads.live().any(|thread| thread.state == ThreadState::Waiting) {
+            self.heap.collect();
+            self.release_resources();
+        }
+        self.system.has_woken()
     }
 
     #[inline(never)]
@@ -382,7 +404,9 @@ impl Vm {
                 self.system.report_exit(thread.id, &text);
                 let failed = [self.threads.get(thread.slot)].into_iter();
                 let failure = self.failure(Cause::Exception(text), failed);
-                self.system.write_stderr(&format!("{failure}\n"));
+                if !failure.cause.is_exit_status() {
+                    self.system.write_stderr(&format!("{failure}\n"));
+                }
                 probe.event(Event::Uncaught(&failure), self);
                 self.end_thread(thread.slot, probe);
             }
@@ -403,7 +427,12 @@ impl Vm {
     }
 
     fn failure<'a>(&self, cause: Cause, threads: impl Iterator<Item = &'a Thread>) -> Failure {
-        Failure::new(cause, self, threads.map(|thread| thread.id).collect())
+        let mut failure = Failure::new(cause, self, threads.map(|thread| thread.id).collect());
+        if matches!(&failure.cause, Cause::Exception(text) if text == Fault::NilModule.text()) {
+            let top = failure.traces.first().and_then(|trace| self.frames(trace.thread).next());
+            failure.reason = top.and_then(|top| self.why_not_loaded(top.site()));
+        }
+        failure
     }
 
     /// A thread has returned from its first function, or run `exit`.

@@ -2,28 +2,19 @@
 
 use super::value::Sealed;
 use super::{Parameter, Stop, Ty, Value, signature};
-use crate::builtin::System;
 use crate::code::{Module, Type};
 use crate::heap::{Heap, Object, SLOT};
-use std::borrow::Cow;
+use crate::system::{Region, System};
+use crate::text::Argument;
 use std::marker::PhantomData;
 
 /// The VM, as a native function sees it. The fields can be borrowed apart.
 pub struct Context<'a> {
-    pub system: &'a mut System,
+    pub(crate) system: &'a mut System,
     pub memory: Memory<'a>,
     /// The id of the calling thread.
     pub thread: u32,
     pub(crate) requests: &'a mut Requests,
-}
-
-/// A program's command to its profiler.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Region {
-    /// Forget all so far, and start.
-    ClearAndStart,
-    Start,
-    Stop,
 }
 
 /// What native functions have asked the scheduler to do.
@@ -39,25 +30,25 @@ pub(crate) struct Requests {
 
 impl Context<'_> {
     /// Ends a thread, which may be the caller, as soon as this function returns.
-    pub fn kill(&mut self, thread: u32) {
+    pub(crate) fn kill(&mut self, thread: u32) {
         self.requests.pending = true;
         self.requests.kills.push(thread);
     }
 
     /// Allows or holds off the search for cycles. It still runs if memory would run out.
-    pub fn enable_collector(&mut self, enabled: bool) {
+    pub(crate) fn enable_collector(&mut self, enabled: bool) {
         self.memory.heap.collector_enabled = enabled;
     }
 
     /// Passes a command to the probe.
-    pub fn profile_region(&mut self, command: Region) {
+    pub(crate) fn profile_region(&mut self, command: Region) {
         self.requests.pending = true;
         self.requests.regions.push(command);
     }
 
     /// The probe's table of time so far. At first this is [`Stop::Block`]; return that, and the
     /// function is called again with the table at hand.
-    pub fn profile_table(&mut self) -> Result<String, Stop> {
+    pub(crate) fn profile_table(&mut self) -> Result<String, Stop> {
         let tables = &mut self.requests.tables;
         if let Some(index) = tables.iter().position(|(thread, _)| *thread == self.thread) {
             return Ok(tables.swap_remove(index).1);
@@ -91,7 +82,7 @@ impl<T: Value> Parameter for Array<T> {
     }
 }
 
-/// The `*` that ends a parameter list; see [`Memory::varargs`].
+/// The `*` that ends a parameter list.
 #[derive(Clone, Copy)]
 pub struct Varargs(());
 
@@ -103,23 +94,6 @@ impl Parameter for Varargs {
     unsafe fn take(_: *const u8, _: usize) -> Self {
         Varargs(())
     }
-}
-
-/// One of the arguments that matched a `*`.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Argument<'a> {
-    Byte(u8),
-    Int(i32),
-    Big(i64),
-    Real(f64),
-    /// A string, or `nil`.
-    String(Cow<'a, str>),
-    /// Any other pointer, and whether it is nil.
-    Pointer {
-        nil: bool,
-    },
-    /// A tuple or an adt.
-    Other,
 }
 
 /// An element type whose arrays can be seen as Rust slices.
@@ -180,7 +154,7 @@ impl Memory<'_> {
     }
 
     /// The arguments beyond the declared ones.
-    pub fn varargs(&self, _: Varargs) -> impl Iterator<Item = Argument<'_>> {
+    pub(crate) fn varargs(&self, _: Varargs) -> impl Iterator<Item = Argument<'_>> {
         let (module, call) = self.call;
         let mut next = self.arguments;
         let places = module.calls[call as usize].arguments.iter().map(move |&ty| {
@@ -192,7 +166,6 @@ impl Memory<'_> {
         places.skip(self.parameters.iter().flatten().count()).map(|(ty, at)| unsafe {
             let pointer = || *at.cast::<Object>();
             match ty {
-                Type::Byte => Argument::Byte(u8::read(at)),
                 Type::Int | Type::Fixed { .. } => Argument::Int(i32::read(at)),
                 Type::Big => Argument::Big(i64::read(at)),
                 Type::Real => Argument::Real(f64::read(at)),
@@ -201,7 +174,7 @@ impl Memory<'_> {
                 Type::String | Type::Opaque if pointer().is_string() => {
                     Argument::String(pointer().text().to_str())
                 }
-                _ => Argument::Pointer { nil: pointer().is_nil() },
+                _ => Argument::Other,
             }
         })
     }

@@ -16,8 +16,9 @@ mod context;
 mod signature;
 mod value;
 
+pub use crate::system::Region;
 pub(crate) use context::Requests;
-pub use context::{Argument, Array, Context, Memory, Number, Region, Varargs};
+pub use context::{Array, Context, Memory, Number, Varargs};
 pub(crate) use signature::Signature;
 pub use signature::Ty;
 pub use value::{List, Opaque, Record, Resource, Value};
@@ -32,6 +33,9 @@ pub enum Stop {
     /// Park the thread. When the system wakes it, the function is called again with the same
     /// arguments. Only built-in modules can arrange that.
     Block,
+    /// End the run with [`Outcome::Stopped`](crate::Outcome::Stopped), because the stop flag is
+    /// set. The next run begins by calling the function again with the same arguments.
+    Pause,
     /// End the run, as the memory limit does.
     OutOfMemory,
 }

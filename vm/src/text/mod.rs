@@ -6,7 +6,6 @@ mod real;
 mod utf8;
 
 pub use parse::{parse_big, parse_int, parse_real};
-pub(crate) use print::before_nul;
-pub use print::format;
+pub(crate) use print::{Argument, before_nul, format};
 pub use real::real_to_string;
-pub use utf8::{Decoded, character, decode_char, decode_utf8, whole_prefix};
+pub(crate) use utf8::{Decoded, character, decode_char, decode_utf8, whole_prefix};

@@ -1,19 +1,30 @@
 //! The formats of `print`, `fprint`, `sprint` and `aprint`.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::iter::repeat_n;
 
 use super::real::write_real;
-use crate::native::Argument;
 
 /// The widest field, so that one conversion cannot exhaust memory.
 const MAX_WIDTH: usize = 1 << 20;
+
+/// One of the arguments that follow a format.
+#[derive(Clone)]
+pub(crate) enum Argument<'a> {
+    Int(i32),
+    Big(i64),
+    Real(f64),
+    String(Cow<'a, str>),
+    /// Any other value, which no verb prints.
+    Other,
+}
 
 /// Appends `pattern` to `out` with its conversions filled in; `%r` stands for `error`.
 ///
 /// A verb that is unknown, or whose argument is missing or of the wrong type, shows as itself
 /// between two `%`.
-pub fn format<'a>(
+pub(crate) fn format<'a>(
     out: &mut String,
     pattern: &str,
     mut arguments: impl Iterator<Item = Argument<'a>>,

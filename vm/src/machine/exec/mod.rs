@@ -124,6 +124,8 @@ pub(super) enum Exit {
     Attention,
     /// Done, and the thread must wait.
     Blocked,
+    /// A native function heard the stop flag. The thread stays current, and calls it again.
+    Paused,
     /// Done, and the exception in `latest` is raised.
     Raise,
     /// Done, and so is the thread.

@@ -2,11 +2,12 @@
 
 use super::{Native, Pinned, Program, data};
 use crate::builtin;
-use crate::code::{Field, Module, Name, Type, same_type};
+use crate::code::{Field, Module, Name, Operand, Type, same_type};
 use crate::heap::{Allocated, Object};
 use crate::machine::exec::{Exit, Flow, Target, handle};
 use crate::machine::{Callee, Site, Vm};
 use crate::native::NativeModule;
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -62,14 +63,16 @@ pub(in crate::machine) struct Linker {
     /// What a `load` is waiting for, and then why it could not be had.
     wanted: Wanted,
     refusal: Option<String>,
+    /// By loading module and its interface: the path and cause of the last failure. Latest last.
+    failures: IndexMap<(u32, u32), (String, String)>,
     /// By loading module, its interface, and provider.
     linkages: FxHashMap<(u32, u32, Provider), Linkage>,
 }
 
 impl Linker {
     pub fn new(loader: Box<dyn Loader>) -> Linker {
-        let (natives, compiled, linkages) = Default::default();
-        Linker { loader, natives, compiled, wanted: Wanted::default(), refusal: None, linkages }
+        let (natives, compiled, wanted, failures, linkages) = Default::default();
+        Linker { loader, natives, compiled, wanted, refusal: None, failures, linkages }
     }
 
     pub fn register(&mut self, program: &mut Program, module: NativeModule) {
@@ -101,7 +104,7 @@ impl Vm {
         let (path, importer) = (path.text().to_str(), self.program.function_at(site).module);
         let linker = &mut self.linker;
         if let Some(refusal) = linker.refusal.take().filter(|_| linker.wanted.path == path) {
-            return Ok(self.refuse(&refusal));
+            return Ok(self.refuse((importer, interface), &path, refusal));
         }
         let linked = linker.provider(&path, importer).and_then(|provider| {
             Some((linker.linkages.get(&(importer, interface, provider.clone()))?, provider))
@@ -110,7 +113,7 @@ impl Vm {
             Some((Ok(targets), provider)) => (targets.as_ptr().cast(), provider),
             Some((Err(mismatch), _)) => {
                 let message = format!("link failed: {mismatch}");
-                return Ok(self.refuse(&message));
+                return Ok(self.refuse((importer, interface), &path, message));
             }
             None => {
                 linker.wanted = Wanted { path: path.into_owned(), importer, interface };
@@ -127,9 +130,29 @@ impl Vm {
         Ok(handle?)
     }
 
-    fn refuse(&mut self, message: &str) -> Object {
-        self.system.set_error(self.threads.running().id, message);
+    fn refuse(&mut self, load: (u32, u32), path: &str, cause: String) -> Object {
+        self.system.set_error(self.threads.running().id, &cause);
+        self.linker.failures.shift_remove(&load);
+        self.linker.failures.insert(load, (path.into(), cause));
         Object::NIL
+    }
+
+    /// For a call at `site` through a nil handle: the latest failed `load` of a module that has
+    /// the function called.
+    pub(in crate::machine) fn why_not_loaded(&self, site: Site) -> Option<String> {
+        let module = |index: u32| &self.program.modules[index as usize].module;
+        let Operand::Table(call) = self.instruction(site).operands[1] else { return None };
+        let call = &module(self.program.function_at(site).module).calls[call as usize];
+        let member = call.member? as usize;
+        let mut failures = self.linker.failures.iter().rev();
+        let explained = failures.find_map(|(&(importer, interface), (path, cause))| {
+            let importer = module(importer);
+            let ty = &importer.types[importer.interfaces[interface as usize].ty];
+            let Type::Module { name, functions, .. } = ty else { return None };
+            let is_called = call.name.ends_with(&*functions.get(member)?.name);
+            is_called.then(|| format!("load {name} {path:?} failed: {cause}"))
+        });
+        explained.or_else(|| Some(format!("{} was called through a nil handle", call.name)))
     }
 
     /// Gets and links the module that a `load` asked for, so that it can be run again.

@@ -134,7 +134,7 @@ impl Vm {
         let old = &self.threads.running().stack;
         let (start, old_bytes) = (old.start, old.bytes);
         let bytes = (self.cpu.held().0.addr() - start.addr()).next_power_of_two();
-        if bytes > LARGE_STACK.max(self.heap.limit / 4) {
+        if bytes > LARGE_STACK.max(self.heap.budget.limit() / 4) {
             return Err(Exit::StackOverflow);
         }
         let stack = self.heap.reserve(bytes, 0).map_err(|_| Exit::StackOverflow)?;

@@ -31,7 +31,7 @@ impl System {
     }
 
     /// Moves the thread and those that share its name space, but never the host process.
-    pub(in crate::builtin) fn chdir(&mut self, thread: u32, path: &str) -> Outcome<()> {
+    pub(crate) fn chdir(&mut self, thread: u32, path: &str) -> Outcome<()> {
         let path = self.resolve(thread, path)?;
         if !self.stat(thread, &path)?.is_directory {
             return Err(NOT_DIRECTORY);

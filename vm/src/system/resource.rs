@@ -30,7 +30,7 @@ impl System {
     }
 
     /// The resource that now stands for `value`, or `None` if there is no room for it.
-    pub(in crate::builtin) fn hold_integer(&mut self, value: BigInt) -> Option<u32> {
+    pub(crate) fn hold_integer(&mut self, value: BigInt) -> Option<u32> {
         let total = self.integer_bytes + bytes_of(&value);
         (total <= MAX_INTEGER_BYTES).then(|| {
             self.integer_bytes = total;
@@ -38,7 +38,7 @@ impl System {
         })
     }
 
-    pub(in crate::builtin) fn integer(&self, resource: u32) -> Option<&BigInt> {
+    pub(crate) fn integer(&self, resource: u32) -> Option<&BigInt> {
         match self.resources.get(resource as usize)? {
             Held::Integer(value) => Some(value),
             Held::Descriptor(..) => None,

@@ -16,7 +16,7 @@ const NONE_FREE: Failure = error("no free file descriptors");
 
 /// A number that is open until [`System::release`] is given its `resource`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::builtin) struct Descriptor {
+pub(crate) struct Descriptor {
     pub number: i32,
     pub resource: u32,
 }
@@ -40,13 +40,13 @@ impl Table {
 
 impl System {
     /// A new number for the file at `number`.
-    pub(in crate::builtin) fn fildes(&mut self, thread: u32, number: i32) -> Outcome<Descriptor> {
+    pub(crate) fn fildes(&mut self, thread: u32, number: i32) -> Outcome<Descriptor> {
         let copy = self.dup(thread, number, -1)?;
         Ok(self.hold(thread, copy))
     }
 
     /// Makes `new` another number for the file at `old`; -1 asks for the lowest free one.
-    pub(in crate::builtin) fn dup(&mut self, thread: u32, old: i32, new: i32) -> Outcome<i32> {
+    pub(crate) fn dup(&mut self, thread: u32, old: i32, new: i32) -> Outcome<i32> {
         let file = self.file_at(thread, old)?;
         let file = self.files.share(file);
         self.place(thread, file, (new != -1).then_some(new as usize))

@@ -10,7 +10,6 @@ use super::path::{join, last_name};
 use super::pool::Id;
 use super::{DENIED, Failure, MISSING, NOT_DIRECTORY, Outcome, System, error};
 use crate::host::{Access, Request, Status};
-use crate::native::Region;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Device {
@@ -34,9 +33,18 @@ pub(super) enum Device {
     Descriptor(i32),
 }
 
+/// A program's command to its profiler.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Region {
+    /// Forget all so far, and start.
+    ClearAndStart,
+    Start,
+    Stop,
+}
+
 /// What a write to a control file asks of the rest of the VM.
 #[derive(Debug, PartialEq)]
-pub(in crate::builtin) enum Order {
+pub(crate) enum Order {
     Kill(u32),
     Profile(Region),
 }
@@ -222,7 +230,7 @@ impl System {
     }
 
     /// Gives the text of `/dev/kpdata` to the read that has just asked for it.
-    pub(in crate::builtin) fn supply_profile(&mut self, table: String) {
+    pub(crate) fn supply_profile(&mut self, table: String) {
         self.supplied_profile = Some(table);
     }
 
@@ -256,7 +264,7 @@ impl System {
     }
 
     /// What the latest write left for the caller to carry out.
-    pub(in crate::builtin) fn next_order(&mut self) -> Option<Order> {
+    pub(crate) fn next_order(&mut self) -> Option<Order> {
         self.orders.pop_front()
     }
 

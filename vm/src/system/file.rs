@@ -58,16 +58,11 @@ fn access_of(mode: i32) -> Outcome<Access> {
 
 /// The calls that `$Sys` makes. `mode` is `OREAD` or its kin.
 impl System {
-    pub(in crate::builtin) fn open(
-        &mut self,
-        thread: u32,
-        path: &str,
-        mode: i32,
-    ) -> Outcome<Descriptor> {
+    pub(crate) fn open(&mut self, thread: u32, path: &str, mode: i32) -> Outcome<Descriptor> {
         self.open_as(thread, path, access_of(mode)?, mode)
     }
 
-    pub(in crate::builtin) fn create(
+    pub(crate) fn create(
         &mut self,
         thread: u32,
         path: &str,
@@ -79,7 +74,7 @@ impl System {
         self.open_as(thread, path, access, mode)
     }
 
-    pub(in crate::builtin) fn create_directory(
+    pub(crate) fn create_directory(
         &mut self,
         thread: u32,
         path: &str,
@@ -114,7 +109,7 @@ impl System {
         self.install(thread, OpenFile { remove_on_close, ..OpenFile::new(target, path, access) })
     }
 
-    pub(in crate::builtin) fn pipe(&mut self, thread: u32) -> Outcome<[Descriptor; 2]> {
+    pub(crate) fn pipe(&mut self, thread: u32) -> Outcome<[Descriptor; 2]> {
         match self.pipes.open().map(|end| self.install(thread, OpenFile::pipe(end))) {
             [Ok(first), Ok(second)] => Ok([first, second]),
             [Err(failure), other] | [other, Err(failure)] => {
@@ -139,7 +134,7 @@ impl System {
         }
     }
 
-    pub(in crate::builtin) fn remove(&mut self, thread: u32, path: &str) -> Outcome<()> {
+    pub(crate) fn remove(&mut self, thread: u32, path: &str) -> Outcome<()> {
         let path = self.resolve(thread, path)?;
         match Device::at(&path) {
             Some(Device::Variable) => self.remove_variable(thread, last_name(&path)),
@@ -148,11 +143,11 @@ impl System {
         }
     }
 
-    pub(in crate::builtin) fn path_of(&self, thread: u32, number: i32) -> Outcome<String> {
+    pub(crate) fn path_of(&self, thread: u32, number: i32) -> Outcome<String> {
         Ok(self.files[self.file_at(thread, number)?].path.clone())
     }
 
-    pub(in crate::builtin) fn stat(&mut self, thread: u32, path: &str) -> Outcome<Status> {
+    pub(crate) fn stat(&mut self, thread: u32, path: &str) -> Outcome<Status> {
         let path = self.resolve(thread, path)?;
         match Device::at(&path) {
             Some(device) => self.stat_device(thread, device, &path),
@@ -160,7 +155,7 @@ impl System {
         }
     }
 
-    pub(in crate::builtin) fn stat_open(&mut self, thread: u32, number: i32) -> Outcome<Status> {
+    pub(crate) fn stat_open(&mut self, thread: u32, number: i32) -> Outcome<Status> {
         let file = &self.files[self.file_at(thread, number)?];
         let path = file.path.clone();
         match file.target {
@@ -181,7 +176,7 @@ impl System {
     }
 
     /// All of a directory's entries the first time, and none after that.
-    pub(in crate::builtin) fn list(&mut self, thread: u32, number: i32) -> Outcome<Vec<Status>> {
+    pub(crate) fn list(&mut self, thread: u32, number: i32) -> Outcome<Vec<Status>> {
         let id = self.file_at(thread, number)?;
         let file = &self.files[id];
         let listing = match file.target {
@@ -198,12 +193,7 @@ impl System {
         Ok(listing)
     }
 
-    pub(in crate::builtin) fn change(
-        &mut self,
-        thread: u32,
-        path: &str,
-        changes: &Changes,
-    ) -> Outcome<()> {
+    pub(crate) fn change(&mut self, thread: u32, path: &str, changes: &Changes) -> Outcome<()> {
         let path = &self.resolve(thread, path)?;
         if Device::at(path).is_some() {
             return Err(DENIED);
@@ -218,7 +208,7 @@ impl System {
         self.ask_done(Request::Change { path, changes })
     }
 
-    pub(in crate::builtin) fn change_open(
+    pub(crate) fn change_open(
         &mut self,
         thread: u32,
         number: i32,

@@ -19,15 +19,18 @@ mod waiters;
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
-use std::sync::atomic::AtomicBool;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 
+use crate::budget::Budget;
 use crate::host::{Direction, Handle, Host, Reply, Request};
-pub(super) use descriptor::Descriptor;
+pub(crate) use descriptor::Descriptor;
 use descriptor::Table;
-pub(super) use device::Order;
+pub(crate) use device::Order;
+pub use device::Region;
 use environment::Environment;
 use file::OpenFile;
 use pipe::Pipes;
@@ -43,18 +46,22 @@ const TICKS_PER_POLL: u32 = 128;
 
 /// Why a system call has no result.
 #[derive(Debug, PartialEq)]
-pub(super) enum Failure {
+pub(crate) enum Failure {
     /// The call gives -1 or nil, and this becomes the thread's error string.
     Error(Cow<'static, str>),
     /// The thread must wait, then call again.
     Parked,
+    /// The stop flag is set. The call must be made again when the run goes on.
+    Paused,
+    /// There is no room for what the call needs.
+    OutOfMemory,
     /// The call raises an exception.
     ClosedPipe,
     /// The call must be made again after [`System::supply_profile`].
     NeedsProfile,
 }
 
-pub(super) type Outcome<T> = Result<T, Failure>;
+pub(crate) type Outcome<T> = Result<T, Failure>;
 
 const fn error(message: &'static str) -> Failure {
     Failure::Error(Cow::Borrowed(message))
@@ -77,8 +84,10 @@ impl From<Reply> for Failure {
 }
 
 /// All that the built-in modules remember on behalf of one VM.
-pub struct System {
+pub(crate) struct System {
     host: Box<dyn Host>,
+    pub budget: Budget,
+    stop: Arc<AtomicBool>,
     processes: FxHashMap<u32, Process>,
     /// The members of each process group, which bears its founder's id.
     groups: FxHashMap<u32, FxHashSet<u32>>,
@@ -103,7 +112,7 @@ pub struct System {
 
 impl System {
     /// A system with no threads yet. It asks nothing of `host` until a program does.
-    pub fn new(host: Box<dyn Host>) -> System {
+    pub fn new(host: Box<dyn Host>, budget: Budget, stop: Arc<AtomicBool>) -> System {
         let (mut tables, mut directories, mut environments) = Default::default();
         let mut files = Pool::default();
         let first_shares = Shares {
@@ -113,6 +122,8 @@ impl System {
         };
         System {
             host,
+            budget,
+            stop,
             processes: FxHashMap::default(),
             groups: FxHashMap::default(),
             first_shares,
@@ -130,6 +141,15 @@ impl System {
             ticks: 0,
             unflushed: false,
         }
+    }
+
+    pub fn set_stop_flag(&mut self, flag: Arc<AtomicBool>) {
+        self.stop = flag;
+    }
+
+    /// Whether the run has been asked to stop, so that a long call should pause.
+    pub fn must_stop(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
     }
 
     /// Whether [`System::next_woken`] may have a thread to give.
@@ -208,7 +228,7 @@ impl System {
     }
 
     /// Lets other threads run for at least `milliseconds`, or for one turn if that is not positive.
-    pub(super) fn sleep(&mut self, thread: u32, milliseconds: i32) -> Outcome<()> {
+    pub(crate) fn sleep(&mut self, thread: u32, milliseconds: i32) -> Outcome<()> {
         if std::mem::take(&mut self.process_mut(thread).asleep) {
             return Ok(());
         }
@@ -235,16 +255,16 @@ impl System {
     }
 
     /// Nanoseconds since the host began.
-    pub(super) fn elapsed(&mut self) -> u64 {
+    pub(crate) fn elapsed(&mut self) -> u64 {
         self.ask_number(Request::Elapsed).unwrap_or(0)
     }
 
     /// Nanoseconds since the last [`System::reset_stopwatch`].
-    pub(super) fn stopwatch(&mut self) -> u64 {
+    pub(crate) fn stopwatch(&mut self) -> u64 {
         self.elapsed().saturating_sub(self.stopwatch_start)
     }
 
-    pub(super) fn reset_stopwatch(&mut self) {
+    pub(crate) fn reset_stopwatch(&mut self) {
         self.stopwatch_start = self.elapsed();
     }
 

@@ -34,7 +34,7 @@ fn checked(offset: Option<i64>) -> Outcome<Option<u64>> {
 
 /// An `offset` of `None` uses the file's own and moves it on.
 impl System {
-    pub(in crate::builtin) fn read(
+    pub(crate) fn read(
         &mut self,
         thread: u32,
         number: i32,
@@ -74,7 +74,7 @@ impl System {
     }
 
     /// Reads until `buffer` is full or the file ends.
-    pub(in crate::builtin) fn read_fully(
+    pub(crate) fn read_fully(
         &mut self,
         thread: u32,
         number: i32,
@@ -87,7 +87,7 @@ impl System {
         })
     }
 
-    pub(in crate::builtin) fn write(
+    pub(crate) fn write(
         &mut self,
         thread: u32,
         number: i32,
@@ -144,7 +144,7 @@ impl System {
     }
 
     /// Copies `source` to `sink` until it ends, `chunk` bytes at a time.
-    pub(in crate::builtin) fn stream(
+    pub(crate) fn stream(
         &mut self,
         thread: u32,
         source: i32,
@@ -153,7 +153,9 @@ impl System {
     ) -> Outcome<usize> {
         self.transfer(thread, |system, progress| {
             if progress.held.is_empty() {
-                let mut buffer = vec![0; chunk.min(MAX_STREAM_CHUNK)];
+                let chunk = chunk.min(MAX_STREAM_CHUNK);
+                system.budget.account().grow(chunk).map_err(|_| Failure::OutOfMemory)?;
+                let mut buffer = vec![0; chunk];
                 let count = system.read(thread, source, &mut buffer, None)?;
                 if count == 0 {
                     return Ok(false);
@@ -180,6 +182,10 @@ impl System {
             self.process_mut(thread).transfer.take().map(|saved| *saved).unwrap_or_default();
         loop {
             match step(self, &mut progress) {
+                Ok(true) if self.must_stop() => {
+                    self.process_mut(thread).transfer = Some(progress.into());
+                    return Err(Failure::Paused);
+                }
                 Ok(true) => {}
                 Ok(false) => return Ok(progress.done),
                 Err(Failure::Error(cause)) if progress.done > 0 => {
@@ -196,7 +202,7 @@ impl System {
     }
 
     /// `origin` is `SEEKSTART`, `SEEKRELA` or `SEEKEND`.
-    pub(in crate::builtin) fn seek(
+    pub(crate) fn seek(
         &mut self,
         thread: u32,
         number: i32,

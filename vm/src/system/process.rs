@@ -30,7 +30,7 @@ pub(super) struct Shares {
 
 /// The words that `$Math` keeps for a thread. They have no effect on arithmetic.
 #[derive(Clone, Copy)]
-pub(in crate::builtin) struct FloatWords {
+pub(crate) struct FloatWords {
     pub control: i32,
     pub status: i32,
 }
@@ -109,11 +109,11 @@ impl System {
         self.process_mut(thread).error = message[..message.floor_char_boundary(MAX_ERROR)].into();
     }
 
-    pub(in crate::builtin) fn error(&self, thread: u32) -> &str {
+    pub(crate) fn error(&self, thread: u32) -> &str {
         &self.process(thread).error
     }
 
-    pub(in crate::builtin) fn float_words(&mut self, thread: u32) -> &mut FloatWords {
+    pub(crate) fn float_words(&mut self, thread: u32) -> &mut FloatWords {
         &mut self.process_mut(thread).floats
     }
 
@@ -126,12 +126,7 @@ impl System {
     }
 
     /// `numbers` are the descriptors that `NEWFD` keeps, or that `FORKFD` closes in the old table.
-    pub(in crate::builtin) fn pctl(
-        &mut self,
-        thread: u32,
-        flags: i32,
-        numbers: &[i32],
-    ) -> Outcome<()> {
+    pub(crate) fn pctl(&mut self, thread: u32, flags: i32, numbers: &[i32]) -> Outcome<()> {
         let mut shares = self.process(thread).shares;
         if flags & (NEWFD | FORKFD) != 0 {
             let old = shares.table;

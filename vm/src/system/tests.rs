@@ -11,7 +11,7 @@ static GO_ON: AtomicBool = AtomicBool::new(false);
 
 /// A system with threads 1, 2 and 3.
 fn system(host: impl Host + 'static) -> System {
-    let mut system = System::new(Box::new(host));
+    let mut system = System::new(Box::new(host), Budget::new(1 << 30), Arc::default());
     system.thread_started(1, None);
     system.thread_started(2, Some(1));
     system.thread_started(3, Some(1));
@@ -207,10 +207,9 @@ fn a_root_tree_can_be_read_but_not_written() {
 
 #[test]
 fn descriptors_outlive_the_thread_that_opened_them() {
-    let mut system = System::new(Box::new(OsHost::new().stdin_bytes("input")));
-    system.thread_started(1, None);
+    let mut system = system(OsHost::new().stdin_bytes("input"));
     let copy = system.fildes(1, 0).unwrap();
-    system.thread_ended(1);
-    system.thread_started(2, None);
-    assert_eq!(read(&mut system, 2, copy.number).unwrap(), "input");
+    (1..=3).for_each(|thread| system.thread_ended(thread));
+    system.thread_started(4, None);
+    assert_eq!(read(&mut system, 4, copy.number).unwrap(), "input");
 }
