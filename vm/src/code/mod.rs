@@ -10,7 +10,7 @@ mod verified;
 mod verify;
 
 pub use module::*;
-pub use op::{Family, Op, Role};
+pub use op::{Allocation, Effort, Family, Flow, FrameUse, Op, Role};
 pub use structure::same_type;
 pub use types::*;
 pub use verified::{Module, VerifyError};
