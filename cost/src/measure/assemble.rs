@@ -200,7 +200,7 @@ fn each(ns: f64, count: u64) -> f64 {
 }
 
 fn totals(profile: &Profile) -> (u64, f64) {
-    let Cost { steps, ns } = profile.instructions.iter().map(Instruction::cost).sum();
+    let Cost { steps, ns, .. } = profile.instructions.iter().map(Instruction::cost).sum();
     (steps, ns)
 }
 

@@ -57,9 +57,11 @@ fn references(profile: &Profile) -> Checked {
     within("file", profile.files.len(), files)?;
 
     let neighbours = profile.outliers.iter().flat_map(|o| o.before.iter().chain(&o.after));
+    let mut memory = profile.memory.clone().unwrap_or_default();
     let instructions = (profile.calls.iter().map(|call| call.instruction))
         .chain(profile.tree.iter().filter_map(|node| node.site))
         .chain(profile.outliers.iter().map(|outlier| outlier.instruction))
+        .chain(memory.instructions_mut().map(|instruction| *instruction))
         .chain(neighbours.map(|&(instruction, _)| instruction));
     within("instruction", profile.instructions.len(), instructions)?;
 
@@ -93,6 +95,8 @@ fn counts(profile: &Profile) -> Checked {
         .chain(profile.calls.iter().map(|call| call.count))
         .chain(profile.threads.iter().map(|thread| thread.threads))
         .chain(profile.tree.iter().flat_map(|node| [node.calls, node.steps]))
+        .chain(profile.instructions.iter().filter_map(|instruction| instruction.work))
+        .chain(profile.memory.iter().flat_map(|memory| memory.counts()))
         .chain(profile.activities.iter().map(|activity| activity.count))
         .fold(0, u64::saturating_add);
     if sum > LARGEST_SUM {

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::memory::Memory;
+
 /// The `format` field of every saved profile.
 pub const FORMAT: &str = "cost-profile";
 /// The format version that this release writes.
@@ -39,10 +41,13 @@ pub struct Profile {
     pub outliers: Vec<Outlier>,
     /// The most bytes that the heap held at once.
     pub peak_heap_bytes: u64,
+    /// What the heap held, if that was recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory: Option<Memory>,
 }
 
 /// How a run is measured.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
     /// Timestamp every opcode.
@@ -120,6 +125,10 @@ pub struct Instruction {
     /// Whether a plain run reaches it from the instruction before without a dispatch.
     pub fused: bool,
     pub count: u64,
+    /// The work of all its executions: a model of their cost that is the same on every machine.
+    /// `None` if work was not recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub work: Option<u64>,
     /// How often a conditional branch jumped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub taken: Option<u64>,
@@ -275,6 +284,6 @@ pub enum Cause {
     Builtin(String),
     /// An opcode of fixed work was slow, so the host was doing something else.
     Host,
-    /// The opcode's own work varies, as for a long string or list.
+    /// The opcode's cost varies, as for a long string or list.
     Work,
 }

@@ -33,6 +33,8 @@ pub enum MergeError {
 impl Profile {
     /// The sum of two runs of the same source. They need not have loaded the same modules.
     pub fn merge(mut self, other: &Profile) -> Result<Profile, MergeError> {
+        let has_work = self.work().is_some() && other.work().is_some();
+        let is_higher = other.peak_heap_bytes > self.peak_heap_bytes;
         self.merge_settings(other)?;
         let files = self.merge_files(other)?;
         let (functions, instructions) = self.merge_code(other, &files)?;
@@ -63,6 +65,14 @@ impl Profile {
             },
         );
         self.merge_outliers(other, &instructions);
+        if let Some(memory) = other.memory.as_ref().filter(|_| is_higher || self.memory.is_none()) {
+            let memory = self.memory.insert(memory.clone());
+            memory.instructions_mut().for_each(|index| *index = instructions[*index]);
+        }
+        if !has_work {
+            // The work of only some of the runs would pass for that of all.
+            self.instructions.iter_mut().for_each(|instruction| instruction.work = None);
+        }
         self.check()?;
         Ok(self)
     }
@@ -263,6 +273,7 @@ fn add_instruction(sum: &mut Instruction, more: &Instruction) {
     sum.min_ns = either(sum.min_ns, more.min_ns, f64::min);
     sum.max_ns = either(sum.max_ns, more.max_ns, f64::max);
     sum.count = count;
+    sum.work = either(sum.work, more.work, |a, b| a + b);
     sum.taken = either(sum.taken, more.taken, |a, b| a + b);
     sum.timed += more.timed;
     sum.set_aside += more.set_aside;

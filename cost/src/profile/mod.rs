@@ -3,6 +3,7 @@
 mod check;
 mod data;
 mod json;
+mod memory;
 mod merge;
 mod names;
 mod totals;
@@ -10,6 +11,7 @@ mod tree;
 
 pub use data::*;
 pub use json::ProfileError;
+pub use memory::{BlockedThreads, Holding, Memory};
 pub use merge::MergeError;
 pub use names::{FileError, Names};
 pub use totals::{Cost, LineTotal, OpcodeTotal, Tally, Totals};

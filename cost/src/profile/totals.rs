@@ -8,18 +8,21 @@ use rustc_hash::FxBuildHasher;
 
 use super::{ActivityKind, Instruction, Profile, Spread};
 
-/// Work, in both of its measures.
+/// What some code cost, in each of the three measures.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
     /// Opcodes executed.
     pub steps: u64,
+    /// Units of work; 0 in a profile without work.
+    pub work: u64,
     pub ns: f64,
 }
 
 impl Cost {
-    /// A part of this cost, given as a fraction in each measure.
-    pub(crate) fn part(self, steps: f64, ns: f64) -> Cost {
-        Cost { steps: (self.steps as f64 * steps).round() as u64, ns: self.ns * ns }
+    /// A part of this cost: one fraction of its opcodes and work, and another of its time.
+    pub(crate) fn part(self, counted: f64, timed: f64) -> Cost {
+        let part = |whole: u64| (whole as f64 * counted).round() as u64;
+        Cost { steps: part(self.steps), work: part(self.work), ns: self.ns * timed }
     }
 }
 
@@ -27,7 +30,11 @@ impl Add for Cost {
     type Output = Cost;
 
     fn add(self, other: Cost) -> Cost {
-        Cost { steps: self.steps.saturating_add(other.steps), ns: self.ns + other.ns }
+        Cost {
+            steps: self.steps.saturating_add(other.steps),
+            work: self.work.saturating_add(other.work),
+            ns: self.ns + other.ns,
+        }
     }
 }
 
@@ -45,7 +52,7 @@ impl Sum for Cost {
 
 impl Instruction {
     pub fn cost(&self) -> Cost {
-        Cost { steps: self.count, ns: self.total_ns.unwrap_or(0.0) }
+        Cost { steps: self.count, work: self.work.unwrap_or(0), ns: self.total_ns.unwrap_or(0.0) }
     }
 }
 
@@ -57,11 +64,16 @@ impl Spread {
 }
 
 impl Profile {
+    /// The work of the whole run, or `None` if work was not recorded.
+    pub fn work(&self) -> Option<u64> {
+        self.instructions.iter().map(|instruction| instruction.work).sum()
+    }
+
     /// How often a plain run dispatches to an instruction, and the part of its time that takes.
     pub fn dispatch(&self, instruction: &Instruction) -> Cost {
         let each = self.timing.as_ref().map_or(0.0, |timing| timing.dispatch_ns);
         let steps = if instruction.fused { 0 } else { instruction.count };
-        Cost { steps, ns: (steps as f64 * each).min(instruction.cost().ns) }
+        Cost { steps, work: 0, ns: (steps as f64 * each).min(instruction.cost().ns) }
     }
 
     /// The count and time of one named job.
@@ -207,14 +219,23 @@ impl<'p> Totals<'p> {
         tallies.into_iter().map(|(op, tally)| OpcodeTotal { op, tally }).collect()
     }
 
-    /// Whether costs are ranked by time. If nothing was timed, they go by opcodes executed.
+    /// Whether costs are ranked by time. If nothing was timed, they go by work.
     pub fn is_timed(&self) -> bool {
         self.run.is_timed()
     }
 
-    /// A cost in the measure that ranks it: nanoseconds or opcodes.
+    /// Whether work was recorded. If not, opcodes executed stand in for it.
+    pub fn has_work(&self) -> bool {
+        self.run.cost.work > 0
+    }
+
+    /// A cost in the measure that ranks it: nanoseconds, else work, else opcodes.
     pub fn weight(&self, cost: Cost) -> f64 {
-        if self.is_timed() { cost.ns } else { cost.steps as f64 }
+        match (self.is_timed(), self.has_work()) {
+            (true, _) => cost.ns,
+            (false, true) => cost.work as f64,
+            (false, false) => cost.steps as f64,
+        }
     }
 
     /// A cost as a part of the whole run, from 0 to 1.

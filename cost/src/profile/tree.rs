@@ -172,13 +172,16 @@ fn frames(totals: &Totals, thread: Option<usize>) -> Vec<Frame> {
         let steps: Vec<u64> = group.iter().map(|&index| nodes[index].steps).collect();
         let ns = |index: usize| nodes[index].self_ns.unwrap_or(0.0);
         let timed: f64 = group.iter().map(|&index| ns(index)).sum();
-        for (&index, steps) in group.iter().zip(apportion(tally.cost.steps, &steps)) {
+        let work = apportion(tally.cost.work, &steps);
+        for ((&index, steps), work) in
+            group.iter().zip(apportion(tally.cost.steps, &steps)).zip(work)
+        {
             let part = if timed > 0.0 {
                 fraction(ns(index), timed)
             } else {
                 fraction(steps as f64, tally.cost.steps as f64)
             };
-            costs[index] = Cost { steps, ns: tally.cost.ns * part };
+            costs[index] = Cost { steps, work, ns: tally.cost.ns * part };
         }
     }
     let frame = |(node, own): (Node, Cost)| Frame {
@@ -299,7 +302,11 @@ fn line_totals(totals: &Totals, frames: &[Frame], visits: &[Visit]) -> Vec<Optio
             1.0 - fraction(beneath.again.1, function.ns),
         );
         let (total, own) = (beneath.callees? + outside, line.tally.cost);
-        Some(Cost { steps: total.steps.max(own.steps), ns: total.ns.max(own.ns) })
+        Some(Cost {
+            steps: total.steps.max(own.steps),
+            work: total.work.max(own.work),
+            ns: total.ns.max(own.ns),
+        })
     };
     totals.lines.iter().zip(lines).map(inclusive).collect()
 }

@@ -48,7 +48,11 @@ pub fn progress(step: u64, end: u64) -> String {
 /// What lies between two scenes, if anything does.
 pub fn journey(subject: &Subject, from: &Scene, to: &Scene) -> Option<String> {
     let (before, after) = (from.readings.run, to.readings.run);
-    let between = Cost { steps: from.step.abs_diff(to.step), ns: (after.ns - before.ns).abs() };
+    let between = Cost {
+        steps: from.step.abs_diff(to.step),
+        work: after.work.abs_diff(before.work),
+        ns: (after.ns - before.ns).abs(),
+    };
     Some(match &to.ran {
         _ if between.steps == 0 => return None,
         _ if to.step < from.step => format!("went back {}", cost(subject, between)),

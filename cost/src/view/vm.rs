@@ -97,7 +97,7 @@ pub(crate) fn parts(report: &Report) -> Vec<Part> {
         take(profile.activity(ActivityKind::Scheduler), &[Family::Thread], &mut families);
     let activity = |kind| {
         let (steps, ns) = profile.activity(kind);
-        Cost { steps, ns }
+        Cost { steps, work: 0, ns }
     };
     let families = families.into_iter().map(|(family, cost)| (family_name(family).into(), cost));
     let builtins = builtins.into_iter().map(|(name, cost)| (format!("built-in {name}"), cost));
@@ -132,25 +132,24 @@ struct Split<'p> {
 
 fn split(profile: &Profile) -> Split<'_> {
     let mut split = Split::default();
-    let mut work = Vec::with_capacity(profile.instructions.len());
+    let mut own = Vec::with_capacity(profile.instructions.len());
     for instruction in &profile.instructions {
-        let Cost { steps, ns } = instruction.cost();
+        let cost = instruction.cost();
         let dispatch = profile.dispatch(instruction);
         split.dispatch += dispatch;
-        work.push(Cost { steps, ns: ns - dispatch.ns });
+        own.push(Cost { ns: cost.ns - dispatch.ns, ..cost });
     }
     for call in &profile.calls {
         if let Callee::Builtin(name) = &call.callee {
-            let left = &mut work[call.instruction];
-            let steps = call.count.min(left.steps);
-            let ns = left.ns * fraction(steps as f64, left.steps as f64);
-            *left = Cost { steps: left.steps - steps, ns: left.ns - ns };
-            *split.builtins.entry(name).or_default() += Cost { steps, ns };
+            let left = &mut own[call.instruction];
+            let part = fraction(call.count as f64, left.steps as f64);
+            *split.builtins.entry(name).or_default() += left.part(part, part);
+            *left = left.part(1.0 - part, 1.0 - part);
         }
     }
     let families: FxHashMap<_, _> = Op::ALL.iter().map(|op| (op.name(), op.family())).collect();
-    for (instruction, work) in profile.instructions.iter().zip(work).filter(|(_, w)| w.steps > 0) {
-        *split.families.entry(families.get(&*instruction.op).copied()).or_default() += work;
+    for (instruction, cost) in profile.instructions.iter().zip(own).filter(|(_, c)| c.steps > 0) {
+        *split.families.entry(families.get(&*instruction.op).copied()).or_default() += cost;
     }
     split
 }
@@ -165,7 +164,7 @@ fn take(
     let doers: Vec<_> = families.iter_mut().filter(|(f, _)| did_it(f)).map(|(_, c)| c).collect();
     let available: f64 = doers.iter().map(|cost| cost.ns).sum();
     doers.into_iter().for_each(|cost| cost.ns *= 1.0 - fraction(ns, available));
-    Cost { steps, ns: ns.min(available) }
+    Cost { steps, work: 0, ns: ns.min(available) }
 }
 
 pub(crate) fn family_name(family: Option<Family>) -> &'static str {

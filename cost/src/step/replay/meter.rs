@@ -159,7 +159,11 @@ impl Meter {
     /// The readings for a thread's frame; the innermost is 0.
     pub fn readings(&self, thread: u32, frame: usize) -> Readings {
         let (calls, spent) = self.calls(thread);
-        let since = |then: Cost| Cost { steps: spent.steps - then.steps, ns: spent.ns - then.ns };
+        let since = |then: Cost| Cost {
+            steps: spent.steps - then.steps,
+            work: spent.work - then.work,
+            ns: spent.ns - then.ns,
+        };
         let call = calls.iter().rev().nth(frame);
         let (line, call) = call.map(|c| (since(c.line_began), since(c.began))).unwrap_or_default();
         Readings { line, call, run: self.run }
