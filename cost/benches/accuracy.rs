@@ -5,8 +5,9 @@
 
 mod common;
 
-use common::{cost, median, name, output, profile, programs, words};
+use common::{cost, name, output, profile, programs, words};
 use cost::profile::Profile;
+use cost::stats::median;
 use std::path::{Path, PathBuf};
 
 const ROUNDS: usize = 5;

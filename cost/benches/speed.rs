@@ -6,7 +6,8 @@
 
 mod common;
 
-use common::{cost, median, name, output, profile, programs, words};
+use common::{cost, name, output, profile, programs, words};
+use cost::stats::median;
 use std::env::var_os;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

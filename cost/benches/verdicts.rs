@@ -5,7 +5,8 @@
 #[expect(dead_code, reason = "this benchmark needs only some of it")]
 mod common;
 
-use common::{cost, median, name, output, programs, words};
+use common::{cost, name, output, programs, words};
+use cost::stats::median;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Instant;

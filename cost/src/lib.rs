@@ -34,6 +34,7 @@ mod error;
 mod export;
 pub mod profile;
 pub mod report;
+mod selection;
 mod sources;
 mod suggest;
 
@@ -51,6 +52,8 @@ pub mod explain;
 pub mod measure;
 #[doc(hidden)]
 pub mod replay;
+#[doc(hidden)]
+pub mod stats;
 #[cfg(feature = "step")]
 #[doc(hidden)]
 pub mod step;

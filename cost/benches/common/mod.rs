@@ -41,9 +41,3 @@ pub fn profile(mode: &str, program: &Path, arguments: &[&str]) -> Profile {
         output(cost().args(["--mode", mode, "--format", "json"]).arg(program).args(arguments));
     Profile::from_json(json.as_bytes()).expect("cost writes a valid profile")
 }
-
-pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    let mut values: Vec<f64> = values.into_iter().collect();
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}

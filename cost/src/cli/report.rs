@@ -9,7 +9,7 @@ use super::input::Input;
 use super::output::{self, Destination};
 use super::status::{Problem, Result, Status};
 use crate::profile::Profile;
-use crate::report::{Format, Report, ReportOptions, Sort, View};
+use crate::selection::{Format, Report, ReportOptions, Sort, View};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use cost_vm::code::Op;
 use indexmap::IndexMap;
 
 use crate::profile::{ActivityKind, Callee, Ending, Names, Profile, Tally, Totals, fraction};
@@ -110,7 +111,8 @@ fn calls(profile: &Profile) -> Vec<u64> {
 /// then it is the fault of the sleeps and reads, not of the channels that wait on them.
 fn own_times(profile: &Profile) -> Vec<f64> {
     let code = &profile.instructions;
-    let waits = || code.iter().map(|i| if i.op == "mcall" { i.blocked_ns } else { 0.0 });
+    let waits =
+        || code.iter().map(|i| if i.opcode() == Some(Op::Mcall) { i.blocked_ns } else { 0.0 });
     let idle = fraction(profile.activity(ActivityKind::Idle).1, waits().sum());
     code.iter().zip(waits()).map(|(i, waited)| i.cost().ns + waited * idle).collect()
 }

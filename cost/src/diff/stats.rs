@@ -2,7 +2,6 @@
 //! runs change nothing.
 
 use statrs::distribution::{ContinuousCDF, Normal};
-use statrs::statistics::{Data, Median};
 use statrs::stats_tests::Alternative;
 use statrs::stats_tests::mannwhitneyu::{MannWhitneyUMethod, mannwhitneyu};
 
@@ -167,7 +166,7 @@ impl Scale {
 }
 
 pub(super) fn median(values: &[f64]) -> f64 {
-    Data::new(values.to_vec()).median()
+    crate::stats::median(values.iter().copied())
 }
 
 /// The values in order or, if there are too many, evenly spaced ones from among them.

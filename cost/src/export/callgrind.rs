@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 
 use super::ledger::{self, Amount, Ledger};
-use crate::profile::apportion;
-use crate::report::Report;
+use crate::selection::Report;
+use crate::stats::apportion;
 use crate::view::format::one_line;
 
 /// A function's outermost activations or, named apart as `f'2`, its inner ones. Readers add a

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::report::Report;
+use crate::selection::Report;
 use crate::view::format::{clip, one_line};
 
 /// Every instruction repeats its line, and a spreadsheet's cell has a limit too.

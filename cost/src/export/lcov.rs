@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::profile::CallTree;
-use crate::report::Report;
+use crate::selection::Report;
 use crate::view::format::one_line;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {

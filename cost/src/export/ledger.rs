@@ -1,7 +1,8 @@
 //! Whole-number costs for formats that take no fractions, rounded so that every sum still holds.
 
-use crate::profile::{CallTree, Cost, apportion};
-use crate::report::Report;
+use crate::profile::{CallTree, Cost};
+use crate::selection::Report;
+use crate::stats::apportion;
 
 /// Opcodes executed, then nanoseconds.
 pub type Amount = [u64; 2];

@@ -11,7 +11,7 @@ mod stacks;
 
 use std::io::{self, Write};
 
-use crate::report::{Format, Report};
+use crate::selection::{Format, Report};
 
 pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let out = &mut io::BufWriter::new(out);

@@ -10,8 +10,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::ledger::{self, Amount, Ledger};
 use super::stacks::{Entry, Stacks};
-use crate::profile::{Frame, apportion};
-use crate::report::Report;
+use crate::profile::Frame;
+use crate::selection::Report;
+use crate::stats::apportion;
 
 /// Every frame of a function gets a share of every instruction, unless that would take this many
 /// times as many samples as the function has frames and instructions.

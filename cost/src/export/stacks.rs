@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::ledger::{self, Ledger};
 use crate::profile::CallTree;
-use crate::report::Report;
+use crate::selection::Report;
 use crate::view::format::one_line;
 
 /// These formats spell out every stack, so without a limit their size is the square of the depth.

@@ -18,4 +18,3 @@ pub use totals::{Cost, LineTotal, OpcodeTotal, Tally, Totals};
 pub use tree::{CallTree, Edge, Frame, FunctionTotal};
 
 pub(crate) use totals::fraction;
-pub(crate) use tree::apportion;

@@ -17,6 +17,13 @@ pub enum FileError {
 }
 
 impl Profile {
+    /// Whether a file is library code: bundled, or in an Inferno tree but not beside the program.
+    pub fn is_library(&self, file: usize) -> bool {
+        let folder = |file: usize| Path::new(&self.files[file].path).parent();
+        let in_tree = folder(file).is_some_and(|folder| folder.iter().any(|part| part == "appl"));
+        file != 0 && (self.files[file].bundled || in_tree && folder(file) != folder(0))
+    }
+
     /// The file with this path or, failing that, the one whose path ends as this one does.
     pub fn find_file(&self, name: &str) -> Result<usize, FileError> {
         fn parts(path: &Path) -> Vec<Component<'_>> {

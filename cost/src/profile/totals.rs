@@ -3,6 +3,7 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign};
 
+use cost_vm::code::Op;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
@@ -51,6 +52,11 @@ impl Sum for Cost {
 }
 
 impl Instruction {
+    /// Its row of the opcode table, or `None` if another release saved an opcode that this one lacks.
+    pub fn opcode(&self) -> Option<Op> {
+        Op::from_name(&self.op)
+    }
+
     pub fn cost(&self) -> Cost {
         Cost { steps: self.count, work: self.work.unwrap_or(0), ns: self.total_ns.unwrap_or(0.0) }
     }

@@ -1,10 +1,12 @@
 //! Inclusive costs, from the call tree. Recursion counts once: a function, or a calling line, takes
 //! a subtree's cost only where it is not already on the path.
 
+use cost_vm::code::Op;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
 use super::{Callee, Cost, LineTotal, Node, NodeKind, Profile, Totals, fraction};
+use crate::stats::apportion;
 
 /// A node of the call tree, with its costs.
 #[derive(Clone, Debug, PartialEq)]
@@ -135,20 +137,6 @@ impl CallTree {
     }
 }
 
-/// Splits `whole` in proportion to `weights`, or evenly if they are all zero. The parts add up to it
-/// exactly, and none passes its weight unless `whole` passes their sum.
-pub(crate) fn apportion(whole: u64, weights: &[u64]) -> Vec<u64> {
-    let sum: u128 = weights.iter().map(|&weight| u128::from(weight)).sum();
-    let (mut reached, mut given) = (0, 0);
-    let parts = weights.iter().map(|&weight| {
-        reached += if sum == 0 { 1 } else { u128::from(weight) };
-        let scale = if sum == 0 { weights.len() as u128 } else { sum };
-        let due = ((u128::from(whole) * reached + scale / 2) / scale) as u64;
-        due - std::mem::replace(&mut given, due)
-    });
-    parts.collect()
-}
-
 fn by_function<'n>(nodes: impl Iterator<Item = &'n Node>, functions: usize) -> Vec<Vec<usize>> {
     let mut groups = vec![Vec::new(); functions];
     nodes.enumerate().for_each(|(index, node)| groups[node.function].push(index));
@@ -197,7 +185,7 @@ fn frames(totals: &Totals, thread: Option<usize>) -> Vec<Frame> {
 /// How often a function was called, going by its instructions alone.
 fn apparent_calls(profile: &Profile, function: usize) -> u64 {
     let body = &profile.instructions[profile.functions[function].instructions.clone()];
-    body.iter().filter(|i| i.op == "ret").map(|i| i.count).sum::<u64>().max(1)
+    body.iter().filter(|i| i.opcode() == Some(Op::Ret)).map(|i| i.count).sum::<u64>().max(1)
 }
 
 /// The chosen frames, depth first.

@@ -5,7 +5,7 @@ use super::page::{HOT, PLAIN, Page, WARM};
 use super::rank::{self, Keys, Ranked};
 use super::table::Table;
 use crate::profile::{LineTotal, fraction};
-use crate::report::{Report, Sort};
+use crate::selection::{Report, Sort};
 
 pub fn write(report: &Report, page: &mut Page) {
     page.heading(&format!("Coverage of {}", report.title()));

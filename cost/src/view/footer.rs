@@ -3,7 +3,7 @@
 use super::format::{counted, time};
 use super::page::{BOLD, FAINT, Page};
 use crate::profile::{ActivityKind, Ending, Mode};
-use crate::report::Report;
+use crate::selection::{Format, Report};
 
 pub fn write(report: &Report, page: &mut Page) {
     method(report).iter().for_each(|note| page.prose(FAINT, note));
@@ -64,7 +64,9 @@ pub fn set_aside(report: &Report) -> Option<String> {
         0 => "No host interruptions were set aside.".into(),
         count => {
             let count = counted(count, "host interruption");
-            format!("{count} set aside, {} in all; see --view outliers.", time(ns))
+            let hint =
+                if report.options.format == Format::Text { "; see --view outliers" } else { "" };
+            format!("{count} set aside, {} in all{hint}.", time(ns))
         }
     })
 }

@@ -1,5 +1,6 @@
 //! The flat profile and the call graph, in the manner of gprof.
 
+use cost_vm::code::Flow;
 use indexmap::IndexMap;
 
 use super::format::{self, percent};
@@ -7,7 +8,7 @@ use super::page::{BOLD, FAINT, PLAIN, Page, heat};
 use super::rank::{self, Keys, Ranked};
 use super::table::Table;
 use crate::profile::{CallTree, Callee, Cost, Edge, FunctionTotal, Mode, fraction};
-use crate::report::{Report, Sort};
+use crate::selection::{Report, Sort};
 
 pub fn write_flat(report: &Report, page: &mut Page) {
     let tree = report.tree();
@@ -119,7 +120,7 @@ fn arcs(report: &Report, tree: &CallTree) -> Vec<Edge> {
 }
 
 fn arc_row(report: &Report, arc: &Edge, mut name: String) -> Row {
-    if report.profile.instructions[arc.site].op.ends_with("spawn") {
+    if report.profile.instructions[arc.site].opcode().is_some_and(|op| op.flow() != Flow::Call) {
         name += " (spawn)";
     } else if arc.recursive.is_some() {
         name += " (recursive)";

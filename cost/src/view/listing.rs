@@ -3,7 +3,7 @@
 use super::format::{harmless, one_line, time};
 use super::page::{BOLD, FAINT, PLAIN, Page, heat};
 use crate::profile::{Instruction, Mode};
-use crate::report::Report;
+use crate::selection::Report;
 
 const OPCODE_COLUMNS: usize = 6;
 const COUNT_COLUMNS: usize = 4;

@@ -5,7 +5,7 @@ use super::page::{PLAIN, Page};
 use super::rank::{self, Detail, Keys, Ranked};
 use super::table::Table;
 use crate::profile::fraction;
-use crate::report::{Report, Sort};
+use crate::selection::{Report, Sort};
 
 const USUAL_ROWS: usize = 40;
 

@@ -25,7 +25,7 @@ pub(crate) use {
     vm::{family_name, parts},
 };
 
-use crate::report::{Report, View};
+use crate::selection::{Report, View};
 use page::Page;
 
 pub(crate) fn text(report: &Report) -> String {

@@ -6,7 +6,7 @@ use super::page::Page;
 use super::rank::{self, Detail, Keys, Ranked, time_if_any};
 use super::table::Table;
 use crate::profile::{OpcodeTotal, Tally};
-use crate::report::{Report, Sort};
+use crate::selection::{Report, Sort};
 
 pub fn write(report: &Report, page: &mut Page) {
     let run = rank::amount_in_words(report, report.totals.run.cost);

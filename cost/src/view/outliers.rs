@@ -7,7 +7,7 @@ use super::page::{BOLD, FAINT, PLAIN, Page};
 use super::rank::{self, Keys, Ranked};
 use super::table::Table;
 use crate::profile::{Cause, Mode, Outlier};
-use crate::report::{Report, Sort};
+use crate::selection::{Report, Sort};
 
 /// Of host interruptions, and again of the rest, so that a busy host cannot hide the program's own.
 const USUAL_ROWS: usize = 10;

@@ -6,7 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::format;
 use super::table::Table;
-use crate::report::{ReportOptions, View};
+use crate::selection::{ReportOptions, View};
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

@@ -4,7 +4,7 @@ use super::format;
 use super::page::heat;
 use super::table::Table;
 use crate::profile::{Cost, LineTotal, Tally, fraction};
-use crate::report::{Report, Sort};
+use crate::selection::{Report, Sort};
 
 const BAR_COLUMNS: usize = 6;
 pub const NOT_TIMED: &str = "not timed";

@@ -1,13 +1,11 @@
 //! One screen: totals, the hottest lines and opcodes, and what to look at first.
 
-use cost_vm::code::Op;
-
 use super::format::{self, counted, percent, time};
 use super::page::{BOLD, FAINT, HOT, PLAIN, Page};
 use super::rank::{self, Detail};
 use super::{footer, lines, opcodes};
 use crate::profile::{ActivityKind, Callee, Ending, LineTotal, Mode};
-use crate::report::Report;
+use crate::selection::{Format, Report};
 
 const SCREEN_LINES: usize = 24;
 /// The blank lines above, between and below the two tables, and their headers.
@@ -24,7 +22,7 @@ pub fn write(report: &Report, page: &mut Page) {
     }
     let method = [footer::clock(report), footer::set_aside(report)];
     let mut foot: Vec<_> = method.into_iter().flatten().map(|note| (FAINT, note)).collect();
-    let Advice { finding, next } = advice(report);
+    let Advice { finding, next, .. } = advice(report);
     foot.push((
         BOLD,
         if next.is_empty() { finding } else { format!("{finding} To see more, add {next}") },
@@ -80,6 +78,9 @@ fn totals(report: &Report) -> String {
 /// What to look at first.
 pub(crate) struct Advice {
     pub finding: String,
+    /// The line that it is about, as a place in `Totals::lines`.
+    #[allow(dead_code)]
+    pub line: Option<usize>,
     /// The option that shows more.
     next: String,
 }
@@ -88,13 +89,17 @@ pub(crate) fn advice(report: &Report) -> Advice {
     let totals = &report.totals;
     let ran = || totals.lines.iter().rev().filter(|l| l.tally.ran > 0 && report.shows(l.file));
     let weight = |line: &LineTotal| totals.weight(line.tally.cost);
-    let advise = |finding: String, next: &str| Advice { finding, next: next.into() };
+    let advise = |finding: String, line: Option<&LineTotal>, next: &str| Advice {
+        finding,
+        line: line.map(|line| totals.line_of[line.instructions[0]]),
+        next: next.into(),
+    };
     let Some(hottest) = ran().max_by(|a, b| weight(a).total_cmp(&weight(b))) else {
-        return advise("No instruction ran, so there is nothing to look at.".into(), "");
+        return advise("No instruction ran, so there is nothing to look at.".into(), None, "");
     };
-    let place = |line: &LineTotal| {
-        format::clip_start(&report.names.place(line.file, line.line), NAME_COLUMNS)
-    };
+    let columns = if report.options.format == Format::Text { NAME_COLUMNS } else { usize::MAX };
+    let place =
+        |line: &LineTotal| format::clip_start(&report.names.place(line.file, line.line), columns);
 
     let (_, idle) = report.profile.activity(ActivityKind::Idle);
     let waiter = ran().max_by(|a, b| a.tally.blocked_ns.total_cmp(&b.tally.blocked_ns));
@@ -105,23 +110,24 @@ pub(crate) fn advice(report: &Report) -> Advice {
         let why = "the program waited longer than it ran";
         return advise(
             format!("Look first at {place}, blocked for {blocked}: {why}."),
+            Some(waiter),
             "--view lines",
         );
     }
     let (_, collector) = report.profile.activity(ActivityKind::Collector);
     if totals.is_timed() && collector > hottest.tally.cost.ns {
         let why = format!("its {} is more than any line took", time(collector));
-        return advise(format!("Look first at the cycle collector: {why}."), "--view memory");
+        return advise(format!("Look first at the cycle collector: {why}."), None, "--view memory");
     }
     let finding = format!(
         "Look first at {} in {}: {} of the {}, {}.",
         place(hottest),
-        format::clip(report.names.function(hottest.function), NAME_COLUMNS),
+        format::clip(report.names.function(hottest.function), columns),
         percent(totals.share(hottest.tally.cost)),
         if totals.is_timed() { "time" } else { "opcodes" },
         reason(report, hottest),
     );
-    advise(finding, &format!("-f {}", report.names.file(hottest.file)))
+    advise(finding, Some(hottest), &format!("-f {}", report.names.file(hottest.file)))
 }
 
 /// Why a line is costly: one instruction that outweighs the rest, or just how often it runs.
@@ -137,7 +143,7 @@ fn reason(report: &Report, line: &LineTotal) -> String {
         Callee::Builtin(name) if call.instruction == heavy => Some(name),
         _ => None,
     });
-    match (builtin, Op::from_name(&code[heavy].op)) {
+    match (builtin, code[heavy].opcode()) {
         (Some(name), _) => format!("{passes}, mostly in the built-in {name}"),
         (None, Some(op)) => format!("{passes}, mostly in {} ({})", op.name(), op.meaning()),
         (None, None) => passes,

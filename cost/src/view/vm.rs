@@ -9,7 +9,7 @@ use super::page::{FAINT, PLAIN, Page, heat};
 use super::rank::{self, Keys};
 use super::table::Table;
 use crate::profile::{ActivityKind, Callee, Cost, Profile, fraction};
-use crate::report::{Report, ReportOptions, Sort, View};
+use crate::selection::{Report, ReportOptions, Sort, View};
 
 const BAR_COLUMNS: usize = 10;
 

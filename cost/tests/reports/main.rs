@@ -4,6 +4,7 @@ mod exports;
 mod fixture;
 mod merging;
 mod reading;
+mod released;
 mod views;
 
 use clap::ValueEnum;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anstyle::{AnsiColor, Style};
 
 use super::{Change, Limit, Verdict};
-use crate::report::{ReportOptions, View};
+use crate::selection::{ReportOptions, View};
 use crate::view::format;
 use crate::view::page::{BOLD, HOT, PLAIN, Page};
 use crate::view::table::Table;

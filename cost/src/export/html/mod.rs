@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 
 use crate::profile::{CallTree, Callee, Cost, Ending, LineTotal};
-use crate::report::Report;
+use crate::selection::Report;
 use crate::view::{self, format};
 
 const PAGE: &str = include_str!("page.html");

@@ -2,10 +2,11 @@
 
 use clap::ValueEnum;
 use rustc_hash::FxHashSet;
-use statrs::statistics::{Data, Median, Statistics};
+use statrs::statistics::Statistics;
 
 use super::axis::Axis;
 use super::{Kind, PlotOptions};
+use crate::stats::median;
 use crate::toolkit::Label;
 use crate::view::format::{self, counted, number};
 
@@ -172,7 +173,7 @@ fn caption(points: &[Point]) -> String {
         "{}: min {}, median {}, mean {}, max {}",
         counted(points.len() as u64, "observation"),
         number(Statistics::min(values())),
-        number(Data::new(values().collect::<Vec<_>>()).median()),
+        number(median(values())),
         number(values().mean()),
         number(Statistics::max(values())),
     )
