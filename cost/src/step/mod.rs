@@ -7,7 +7,7 @@
 mod breakpoints;
 mod command;
 mod describe;
-mod inspect;
+pub mod inspect;
 mod moves;
 pub mod plain;
 mod replay;

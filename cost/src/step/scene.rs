@@ -1,21 +1,14 @@
 //! What there is to see at one step, as plain data that outlasts the VM it was read from.
 
+use cost_vm::ThreadState;
 use cost_vm::code::Name;
-use cost_vm::{Frame, ThreadState};
 
-use super::inspect::{self, Execution};
+pub use super::inspect::Focus;
+use super::inspect::{Execution, Scope, Term};
 use super::replay::{Readings, Timeline};
 
 /// How many frames and threads a scene lists.
 const LISTED: usize = 64;
-
-/// The frame that is being looked at.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Focus {
-    pub thread: u32,
-    /// The innermost is 0.
-    pub frame: usize,
-}
 
 impl Focus {
     /// The running thread or, once none can run, the oldest that is left.
@@ -27,8 +20,8 @@ impl Focus {
         Some(Focus { thread: thread.id, frame: 0 })
     }
 
-    pub fn frame(self, timeline: &Timeline) -> Option<Frame<'_>> {
-        timeline.vm().frames(self.thread).nth(self.frame)
+    pub fn frame(self, timeline: &Timeline) -> Option<Scope<'_>> {
+        Scope::new(timeline.vm(), self)
     }
 }
 
@@ -71,10 +64,14 @@ impl Scene {
         Scene {
             step: timeline.step(),
             focus,
-            next: frame.map(|frame| Execution::before(vm, &frame)),
+            next: frame.map(|frame| Execution::before(&frame)),
             ran: None,
             last: meter.last().map(|site| site.index()),
-            locals: frame.map(|frame| inspect::locals(&frame)).unwrap_or_default(),
+            locals: frame
+                .iter()
+                .flat_map(Scope::locals)
+                .map(|(name, value)| (name, Term::Stored(value).show(60)))
+                .collect(),
             depth: if stack.len() < LISTED { stack.len() } else { meter.depth(thread) },
             stack,
             threads: threads(timeline),
@@ -95,7 +92,7 @@ impl Scene {
         let mut ran = self.next.clone();
         let frame = self.focus.and_then(|focus| focus.frame(timeline));
         if let Some((ran, frame)) = ran.as_mut().zip(frame) {
-            ran.complete(timeline.vm(), &frame);
+            ran.complete(&frame);
         }
         Scene { ran, ..Scene::of(timeline) }
     }

@@ -298,13 +298,11 @@ impl<'p> Stepper<'p> {
         if expression.is_empty() {
             return Err("give a variable, field or element, as in `print a[i].name`".into());
         }
-        // What the scene already shows in full needs no replay.
-        let local = self.scene().locals.iter().find(|(name, _)| **name == *expression);
-        if let Some((_, value)) = local.filter(|(_, value)| !value.contains(inspect::MORE)) {
-            return Ok(format!("{expression} = {value}"));
-        }
         let frame = self.focus()?.frame(self.position.here()).ok_or("this frame has gone")?;
-        Ok(format!("{expression} = {}", inspect::print(expression, &frame)?))
+        Ok(format!(
+            "{expression} = {}",
+            inspect::evaluate(&inspect::Expression::parse(expression)?, &frame, &[])?.show(600)
+        ))
     }
 
     fn explain(&self, what: &str, file: usize) -> Answered {

@@ -34,7 +34,7 @@ fn a_step_shows_operands_by_name_before_and_after() {
     assert_in_order(
         &said.out,
         &[
-            "ran newa 4, int, squares=nil → array[4]",
+            "ran newa 4, int, squares → array[4]",
             "at calls.b:42 mulw in init",
             "ran mulw j=2, j=2, squares[j]=0 → 4",
             "ran addw j=2, 1, j=2 → 3",
@@ -235,6 +235,13 @@ fn so_does_another_threads_fault_and_a_deadlock() {
             ],
         );
     }
+}
+
+#[test]
+fn a_blocked_threads_operand_is_not_read_through_a_stale_borrow() {
+    let said = step("stale_operand.b", "break op recv; continue; continue; print %2; print *%2");
+    assert_in_order(&said.out, &["recv channels[0]=chan,", "deadlock", "recv channels[0], int"]);
+    assert_eq!(said.status, Some(1));
 }
 
 #[test]

@@ -43,7 +43,7 @@ impl Object {
         self.elements().add(index * self.stride())
     }
 
-    pub(super) unsafe fn slice_root(self) -> *mut Object {
+    pub unsafe fn slice_root(self) -> *mut Object {
         self.0.add(size_of::<Descriptor>()).cast()
     }
 

@@ -31,6 +31,11 @@ impl Channel {
         if index >= self.capacity { index - self.capacity } else { index }
     }
 
+    /// Where a value in the ring is; the oldest has index 0.
+    pub fn buffered(&self, index: u32) -> *mut u8 {
+        self.place(self.wrap(self.first + index))
+    }
+
     /// Makes room for a value at the back of a ring that is not full.
     #[inline(always)]
     pub fn push(&mut self) -> *mut u8 {

@@ -1,15 +1,15 @@
 //! Looking at a VM that is not running: its code, threads, frames and values.
 //!
-//! Values are read by what the heap knows of them, not by their declared types, so nothing here
-//! can misread memory, even for a variable that has not been set yet.
+//! Nothing here can read freed memory. It reads a thread's stack, and from there follows only
+//! counted pointers, which keep their objects alive. Which slots hold those is told by the verified
+//! layout of a frame or the header of an object, never by the caller. A borrow is not counted, so it
+//! can be read only as a number.
 
-use super::exec::{Cpu, FRAME_HEADER};
-use super::link::SiteInfo;
-use super::thread::{Activation, Thread};
+use super::exec::FRAME_HEADER;
+use super::thread::Activation;
 use super::{Callee, Site, ThreadId, ThreadState, Vm};
-use crate::code::{Function, Instruction, Kind, Module, Op, Operand, Role};
-use crate::heap::{Form, Object, SLOT, Shape};
-use std::borrow::Cow;
+use crate::code::{Direction, Function, Instruction, Kind, Module, Op, TypeId};
+use crate::heap::{Form, Header, Object, SLOT, Shape, Text};
 
 impl Vm {
     /// The modules that have been loaded. Sites and functions are numbered in this order.
@@ -79,10 +79,7 @@ impl Vm {
     pub fn frames(&self, thread: u32) -> impl Iterator<Item = Frame<'_>> {
         let thread = self.threads.slot_of(thread).map(|slot| self.threads.get(slot));
         let settled = thread.filter(|thread| self.schedule.tracing != Some(thread.slot));
-        settled.into_iter().flat_map(move |thread| {
-            let frame = move |(depth, at)| Frame { vm: self, thread, at, is_top: depth == 0 };
-            thread.activations().enumerate().map(frame)
-        })
+        settled.into_iter().flat_map(|thread| thread.activations()).map(|at| Frame { vm: self, at })
     }
 }
 
@@ -90,9 +87,7 @@ impl Vm {
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
     vm: &'a Vm,
-    thread: &'a Thread,
     at: Activation,
-    is_top: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -123,59 +118,32 @@ impl<'a> Frame<'a> {
         Slots::laid_out(self.vm, self.at.instance.0, &self.module().globals)
     }
 
-    /// Operand `n` of the top frame's instruction, if that has yet to run or has faulted, and the
-    /// operand is in memory.
-    pub fn operand(&self, n: usize) -> Option<Slots<'a>> {
-        let instruction = self.vm.instruction(self.site());
-        // A fault leaves its operands as they were, but a call or `ret` has used them up.
-        let is_intact = !self.thread.is_midway || !matches!(instruction.op, Op::Mcall | Op::Ret);
-        (self.is_top && is_intact).then(|| self.operand_at(self.site(), n, false)).flatten()
-    }
-
-    /// What the instruction that was just traced wrote, if this frame went straight on from it.
-    pub fn last_output(&self) -> Option<Slots<'a>> {
-        let is_current = self.is_top && self.vm.threads.current == Some(self.thread.slot);
-        let site = self.vm.schedule.just_traced.filter(|_| is_current)?;
-        let role = self.vm.instruction(site).op.roles()[2];
-        let wrote = matches!(role, Role::Out(_) | Role::InOut(_) | Role::OutBlock);
-        wrote.then(|| self.operand_at(site, 2, true)).flatten()
-    }
-
-    fn operand_at(&self, site: Site, n: usize, has_run: bool) -> Option<Slots<'a>> {
-        let (module, instruction) = (self.module(), self.vm.instruction(site));
-        let (operand, role) = (*instruction.operands.get(n)?, instruction.op.roles()[n]);
-        let layout: &'a [Kind] = match (role, instruction.operands[1]) {
-            (Role::InBlock | Role::OutBlock, Operand::Type(ty)) => module.layout(ty),
-            (Role::WordOrPointer, _) if module.compares_pointers(self.function(), instruction) => {
-                &[Kind::Pointer]
+    /// The frames that it has opened and not yet handed over, outermost first: for each, the place
+    /// of its `frame` instruction, and the type and slots of each argument.
+    pub fn open_frames(&self) -> Vec<(usize, Vec<(TypeId, Slots<'a>)>)> {
+        let (module, function) = (self.module(), self.function());
+        let mut open = Vec::new();
+        for (pc, instruction) in function.instructions[..self.pc()].iter().enumerate() {
+            match module.call_signature(instruction) {
+                Some((types, _)) if matches!(instruction.op, Op::Frame | Op::Mframe) => {
+                    open.push((pc, types));
+                }
+                Some(_) => drop(open.pop()),
+                None => {}
             }
-            (Role::WordOrPointer, _) => &[Kind::Word],
-            (Role::In(kind) | Role::Out(kind) | Role::InOut(kind), _) => kind.alone(),
-            _ => return None,
-        };
-        let is_stale_borrow = matches!((role, operand), (Role::Out(_), Operand::Local(slot))
-            if !has_run && self.function().frame[slot as usize] == Kind::Borrow);
-        if is_stale_borrow || matches!(operand, Operand::Nil | Operand::Immediate(_)) {
-            return None;
         }
-        let SiteInfo { cell, is_mirrored, .. } = self.vm.program.sites[site.index()];
-        let vm = (&raw const *self.vm).cast_mut();
-        // SAFETY: the verifier checked that the operand can be reached at this instruction, and
-        // nothing has run since. Lowering may have traded the inputs, so they are traded back.
-        unsafe {
-            let n = if n < 2 && is_mirrored { 1 - n } else { n };
-            let start = match operand {
-                Operand::Global(slot) => self.at.instance.slot(slot as usize),
-                _ => Cpu { ip: cell, fp: self.at.fp, vm, ..Cpu::IDLE }.locate(n)?,
+        // Each lies just past the one before.
+        let mut next = self.at.fp.wrapping_add(FRAME_HEADER + function.frame.len() * SLOT);
+        let lay_out = |(pc, types): (usize, &[TypeId])| {
+            next = next.wrapping_add(FRAME_HEADER);
+            let argument = |&ty: &TypeId| {
+                let slots = Slots::laid_out(self.vm, next, module.layout(ty));
+                next = next.wrapping_add(slots.bytes);
+                (ty, slots)
             };
-            let mut slots = Slots::laid_out(self.vm, start, layout);
-            // It may be an element of a packed array.
-            slots.bytes = layout
-                .first()
-                .filter(|_| layout.len() == 1)
-                .map_or(slots.bytes, |kind| kind.bytes());
-            Some(slots)
-        }
+            (pc, types.iter().map(argument).collect())
+        };
+        open.into_iter().map(lay_out).collect()
     }
 }
 
@@ -222,6 +190,16 @@ impl<'a> Slots<'a> {
         self.read(slot)
     }
 
+    /// What a borrow holds, to compare with [`Pointer::address`] or give to [`Pointer::index_at`].
+    pub fn address(&self, slot: usize) -> Option<usize> {
+        self.read(slot)
+    }
+
+    /// How many whole slots it has.
+    pub fn count(&self) -> usize {
+        self.bytes / SLOT
+    }
+
     /// The slot's pointer, if it holds a counted one or nil.
     pub fn pointer(&self, slot: usize) -> Option<Pointer<'a>> {
         let object = self.read(slot)?;
@@ -246,11 +224,13 @@ pub struct Pointer<'a> {
 /// What a [`Pointer`] leads to.
 pub enum Contents<'a> {
     Nil,
-    String(Cow<'a, str>),
-    /// An array of this length; see [`Pointer::element`].
+    /// A string of this length; see [`Pointer::characters`].
+    String(usize),
+    /// An array or a slice of this length; see [`Pointer::element`].
     Array(usize),
     /// An adt, a list cell (the rest of the list, then the value), or a handle (the module's data).
     Record(Slots<'a>),
+    /// Its buffered values are its [elements](Pointer::element), oldest first.
     Channel {
         buffered: usize,
         capacity: usize,
@@ -258,41 +238,103 @@ pub enum Contents<'a> {
 }
 
 impl<'a> Pointer<'a> {
+    /// A copy of the object's header, unless it is nil.
+    fn header(&self) -> Option<Header> {
+        // SAFETY: a counted pointer keeps its object alive, and the VM is borrowed.
+        (!self.object.is_nil()).then(|| unsafe { *self.object.header() })
+    }
+
+    fn row(&self, start: *mut u8, bytes: usize, shape: Shape) -> Slots<'a> {
+        Slots { vm: self.vm, start, bytes, pointers: Pointers::Shape(shape) }
+    }
+
     pub fn contents(&self) -> Contents<'a> {
-        let Pointer { vm, object } = *self;
-        if object.is_nil() {
-            return Contents::Nil;
-        }
+        let (Some(header), object) = (self.header(), self.object) else { return Contents::Nil };
         // SAFETY: the object is live, and is read as the form that its header gives.
         unsafe {
-            match object.header().form {
-                Form::Narrow | Form::Wide => Contents::String(object.text().to_str()),
+            match header.form {
+                Form::Narrow | Form::Wide => Contents::String(object.length() as usize),
                 Form::Array | Form::Slice => Contents::Array(object.length() as usize),
                 Form::Channel => Contents::Channel {
                     buffered: object.channel().length as usize,
                     capacity: object.channel().capacity as usize,
                 },
-                Form::Record | Form::Resource | Form::Free => Contents::Record(Slots {
-                    vm,
-                    start: object.0,
-                    bytes: vm.heap.size_of(object),
-                    pointers: Pointers::Shape(object.header().shape),
-                }),
+                Form::Record | Form::Resource => {
+                    Contents::Record(self.row(object.0, self.vm.heap.size_of(object), header.shape))
+                }
+                Form::Free => unreachable!("a counted pointer leads to a freed object"),
             }
         }
     }
 
-    /// An element of an array.
-    pub fn element(&self, index: usize) -> Option<Slots<'a>> {
-        let Pointer { vm, object } = *self;
-        // SAFETY: it is an array that has this element.
-        matches!(self.contents(), Contents::Array(length) if index < length).then(|| unsafe {
-            let pointers = Pointers::Shape(object.header().shape);
-            Slots { vm, start: object.element(index), bytes: object.stride(), pointers }
-        })
+    /// The characters of a string from `start` on; none for anything else.
+    pub fn characters(&self, start: usize) -> impl Iterator<Item = char> + use<'a> {
+        let is_string = matches!(self.contents(), Contents::String(_));
+        // SAFETY: it is a live string, which cannot change while the VM is borrowed.
+        let text: Option<Text<'a>> = is_string.then(|| unsafe { self.object.text() });
+        let codes = (start..).map_while(move |index| text?.get(index));
+        codes.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
-    /// The same for pointers to the same object, while it lives.
+    /// An element of an array, or a value in a channel's buffer.
+    pub fn element(&self, index: usize) -> Option<Slots<'a>> {
+        let (object, shape) = (self.object, self.header()?.shape);
+        // SAFETY: it is a live array or channel that has this element.
+        let (start, bytes) = unsafe {
+            match self.contents() {
+                Contents::Array(length) if index < length => {
+                    (object.element(index), object.stride())
+                }
+                Contents::Channel { buffered, .. } if index < buffered => {
+                    let channel = object.channel();
+                    (channel.buffered(index as u32), channel.width as usize * SLOT)
+                }
+                _ => return None,
+            }
+        };
+        Some(self.row(start, bytes, shape))
+    }
+
+    /// The index of the array's element that starts at this address.
+    pub fn index_at(&self, address: usize) -> Option<usize> {
+        let first = self.element(0)?;
+        let index = address.checked_sub(first.start.addr())?.checked_div(first.bytes).unwrap_or(0);
+        (self.element(index)?.start.addr() == address).then_some(index)
+    }
+
+    /// For a slice, the one slot in which it holds the array whose elements it shares.
+    pub fn sliced_array(&self) -> Option<Slots<'a>> {
+        // SAFETY: it is a live slice, and so has that slot.
+        let slot = || unsafe { self.object.slice_root().cast() };
+        (self.header()?.form == Form::Slice)
+            .then(|| Slots::laid_out(self.vm, slot(), &[Kind::Pointer]))
+    }
+
+    /// For a channel, the threads that wait to send or to receive, in the order of their turns.
+    pub fn waiters(&self) -> impl Iterator<Item = (ThreadId, Direction)> + use<'a> {
+        let Pointer { vm, object } = *self;
+        let is_channel = matches!(self.contents(), Contents::Channel { .. });
+        // SAFETY: it is a live channel.
+        let queues = if is_channel { unsafe { object.channel().queues } } else { [0; 2] };
+        queues.into_iter().zip([Direction::Receive, Direction::Send]).flat_map(
+            move |(head, way)| {
+                vm.waiters.queue_from(head).map(move |slot| (vm.threads.get(slot).identity(), way))
+            },
+        )
+    }
+
+    /// How many counted pointers lead to the object.
+    pub fn references(&self) -> u32 {
+        self.header().map_or(0, |header| header.references)
+    }
+
+    /// The memory that the object takes, with its header.
+    pub fn bytes(&self) -> usize {
+        // SAFETY: the object is live.
+        self.header().map_or(0, |_| SLOT + unsafe { self.vm.heap.size_of(self.object) })
+    }
+
+    /// The same for pointers to the same object, while it lives. Nil's is 0.
     pub fn address(&self) -> usize {
         self.object.0.addr()
     }

@@ -27,8 +27,6 @@ pub(super) struct Schedule {
     pub root: Option<Root>,
     /// The slot of the thread whose registers a traced stretch is using.
     pub tracing: Option<u32>,
-    /// The instruction just traced, if the thread went straight on from it.
-    pub just_traced: Option<Site>,
     /// How many sites have been put under watch, for a probe that watches new code.
     watched_sites: usize,
     is_poisoned: bool,
@@ -188,7 +186,6 @@ impl Vm {
         } else if exit.leaves_thread_midway() {
             self.marker.set(self.cpu.ip.sub(1), Doing::Switching);
         }
-        self.schedule.just_traced = None;
         exit
     }
 
@@ -200,7 +197,7 @@ impl Vm {
         probe.begin_trace(self);
         let mut cpu = Cpu { vm: &raw mut *self, ..self.cpu };
         let vm = cpu.vm;
-        let (exit, site) = loop {
+        let exit = loop {
             let (ip, site, single) = (cpu.ip, (*cpu.ip).site, (*cpu.ip).single);
             probe.executing();
             let mut exit = single(ip, &mut cpu);
@@ -208,7 +205,7 @@ impl Vm {
                 std::hint::cold_path();
                 exit = Vm::finish_single(&mut cpu, exit);
                 if exit == Exit::Fetch {
-                    break (exit, site);
+                    break exit;
                 }
                 if exit != Exit::Next {
                     steps = 1;
@@ -217,14 +214,12 @@ impl Vm {
             probe.executed(site, &*vm);
             steps -= 1;
             if steps == 0 || probe.stops_before((*cpu.ip).site) {
-                break (exit, site);
+                break exit;
             }
         };
         self.cpu = cpu;
         self.account(fuel, exit);
         self.schedule.tracing = None;
-        let went_on = matches!(exit, Exit::Next | Exit::Attention);
-        self.schedule.just_traced = went_on.then_some(site);
         probe.end_trace(self);
         exit
     }
@@ -315,7 +310,7 @@ impl Vm {
         self.stack_end = thread.stack.start.wrapping_add(thread.stack.bytes);
         let (identity, native) = (thread.identity(), thread.repeats_native.take());
         thread.is_midway = native.is_some();
-        (self.schedule.running_id, self.schedule.just_traced) = (identity.id, None);
+        self.schedule.running_id = identity.id;
         self.schedule.running_since = self.schedule.steps;
         probe.event(Event::Switched(identity), self);
         native.map_or(Ok(()), |native| self.repeat_native(native, probe))

@@ -1,86 +1,86 @@
-//! What `print` understands: variables, fields, elements, slices, `hd`, `tl`, `len` and integer sums.
+//! The expressions of `print`, `watch` and `break … if`: Limbo's, less all that has an effect, and
+//! with the machine's own names, such as `%3` for a slot and `#2` for an object.
 
-use std::ops::Range;
-
-use cost_vm::Frame;
-use cost_vm::code::Type;
-
-use super::show::Show;
-use super::value::{self, Value};
-use crate::suggest;
+use cost_vm::code::Operand;
 
 /// No expression is longer, which also bounds its nesting.
 const LONGEST: usize = 400;
+
 /// Binary operators, loosest first.
-const OPERATORS: [&[&str]; 2] = [&["+", "-"], &["*", "/", "%"]];
+const PRECEDENCE: [&[&str]; 10] = [
+    &["||"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", "<=", ">", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+const SIGNS: [&str; 4] = ["-", "!", "~", "*"];
+const WORDS: [&str; 7] = ["hd", "tl", "len", "byte", "int", "big", "real"];
 
-/// The result of an expression.
-pub enum Term<'a> {
-    Stored(Value<'a>),
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expression {
     Integer(i64),
-    Text(String),
-    Slice(Value<'a>, Range<usize>),
+    Real(f64),
+    String(String),
+    Nil,
+    Variable(String),
+    /// A slot that has no name, such as `%3`, `%arg0` or `%result`.
+    Slot(Operand),
+    /// A heap object, by its number in the picture.
+    Object(usize),
+    Unary(&'static str, Box<Expression>),
+    Binary(&'static str, Box<[Expression; 2]>),
+    Member(Box<Expression>, String),
+    Index(Box<[Expression; 2]>),
+    /// `a[start:end]`, or `a[start:]`.
+    Slice(Box<[Expression; 2]>, Option<Box<Expression>>),
 }
 
-type Evaluated<'a> = Result<Term<'a>, String>;
+type Parsed = Result<Expression, String>;
 
-impl<'a> Term<'a> {
-    pub fn show(&self, room: usize) -> String {
-        Show::within(room, |show| match self {
-            Term::Stored(value) => show.value(value),
-            Term::Integer(number) => show.integer(*number),
-            Term::Text(text) => show.string(text),
-            Term::Slice(array, range) => show.elements(array, range.clone()),
-        })
-    }
-
-    fn type_name(&self) -> String {
-        match self {
-            Term::Stored(value) => value.type_name(),
-            Term::Integer(_) => "int".into(),
-            Term::Text(_) => "a slice of a string".into(),
-            Term::Slice(..) => "a slice of an array".into(),
+impl Expression {
+    pub fn parse(text: &str) -> Parsed {
+        if text.len() > LONGEST {
+            return Err(format!("an expression may have at most {LONGEST} characters"));
+        }
+        let mut parser = Parser { rest: text };
+        let expression = parser.binary(0)?;
+        match parser.rest.trim() {
+            "" | ";" => Ok(expression),
+            rest if rest.starts_with('=') => Err("nothing can be assigned; `==` compares".into()),
+            _ => Err(parser.expected("an operator, `.field`, `[index]` or the end")),
         }
     }
 
-    /// Applies `read` to a stored value, or says that `needs` is not met.
-    fn read<T>(&self, needs: &str, read: impl Fn(&Value<'a>) -> Option<T>) -> Result<T, String> {
-        let value = if let Term::Stored(value) = self { Some(value) } else { None };
-        value.and_then(read).ok_or_else(|| match value {
-            Some(value) if value.is_nil() => {
-                format!("{needs}, but this {} is nil", self.type_name())
+    /// The constants, variables, slots and objects that it is made of.
+    pub fn leaves(&self) -> Vec<&Expression> {
+        use Expression::*;
+        let parts: Vec<&Expression> = match self {
+            Unary(_, inner) | Member(inner, _) => vec![inner],
+            Binary(_, pair) | Index(pair) => pair.iter().collect(),
+            Slice(pair, end) => pair.iter().chain(end.as_deref()).collect(),
+            Integer(_) | Real(_) | String(_) | Nil | Variable(_) | Slot(_) | Object(_) => {
+                return vec![self];
             }
-            _ => format!("{needs}, not {}", self.type_name()),
-        })
-    }
-
-    fn integer(&self) -> Result<i64, String> {
-        match self {
-            Term::Integer(number) => Ok(*number),
-            _ => self.read("arithmetic and indexing need an integer", Value::integer),
-        }
+        };
+        parts.into_iter().flat_map(Expression::leaves).collect()
     }
 }
 
-/// Evaluates `text` among the variables of a frame. It changes nothing.
-pub fn evaluate<'a>(text: &str, frame: &Frame<'a>) -> Evaluated<'a> {
-    if text.len() > LONGEST {
-        return Err(format!("an expression may have at most {LONGEST} characters"));
-    }
-    let mut parser = Parser { rest: text, frame };
-    let term = parser.binary(0)?;
-    match parser.rest.trim() {
-        "" | ";" => Ok(term),
-        _ => Err(parser.expected("`.field`, `[index]` or the end")),
-    }
-}
-
-struct Parser<'t, 'a> {
+struct Parser<'t> {
     rest: &'t str,
-    frame: &'t Frame<'a>,
 }
 
-impl<'t, 'a> Parser<'t, 'a> {
+impl<'t> Parser<'t> {
+    fn sees(&self, symbol: &str) -> bool {
+        self.rest.trim_start().starts_with(symbol)
+    }
+
     fn accept(&mut self, symbol: &str) -> bool {
         self.rest.trim_start().strip_prefix(symbol).map(|rest| self.rest = rest).is_some()
     }
@@ -96,129 +96,140 @@ impl<'t, 'a> Parser<'t, 'a> {
         }
     }
 
-    fn word(&mut self) -> Result<&'t str, String> {
-        let text = self.rest.trim_start();
-        let is_letter = |c: char| c.is_ascii_alphanumeric() || c == '_' || c > '\u{a0}';
-        let (word, rest) = text.split_at(text.find(|c| !is_letter(c)).unwrap_or(text.len()));
+    fn take_while(&mut self, is_wanted: impl Fn(char) -> bool) -> &'t str {
+        let end = self.rest.find(|c| !is_wanted(c)).unwrap_or(self.rest.len());
+        let (taken, rest) = self.rest.split_at(end);
         self.rest = rest;
-        if word.is_empty() { Err(self.expected("a name or a number")) } else { Ok(word) }
+        taken
     }
 
-    fn binary(&mut self, level: usize) -> Evaluated<'a> {
-        let Some(operators) = OPERATORS.get(level) else { return self.unary() };
+    fn word(&mut self) -> Result<&'t str, String> {
+        self.rest = self.rest.trim_start();
+        match self.take_while(|c| c.is_ascii_alphanumeric() || c == '_' || c > '\u{a0}') {
+            "" => Err(self.expected("a name or a number")),
+            word => Ok(word),
+        }
+    }
+
+    /// The longest binary operator that comes next.
+    fn operator(&self) -> Option<&'static str> {
+        let all = PRECEDENCE.iter().flat_map(|level| level.iter().copied());
+        all.filter(|operator| self.sees(operator)).max_by_key(|operator| operator.len())
+    }
+
+    fn binary(&mut self, level: usize) -> Parsed {
+        let Some(operators) = PRECEDENCE.get(level) else { return self.unary() };
         let mut left = self.binary(level + 1)?;
-        while let Some(&operator) = operators.iter().find(|operator| self.accept(operator)) {
-            let (a, b) = (left.integer()?, self.binary(level + 1)?.integer()?);
-            let result = match operator {
-                "+" => a.checked_add(b),
-                "-" => a.checked_sub(b),
-                "*" => a.checked_mul(b),
-                "/" => a.checked_div(b),
-                _ => a.checked_rem(b),
-            };
-            left = Term::Integer(result.ok_or(format!("{a} {operator} {b} has no value"))?);
+        while let Some(operator) = self.operator().filter(|next| operators.contains(next)) {
+            self.accept(operator);
+            left = Expression::Binary(operator, Box::new([left, self.binary(level + 1)?]));
         }
         Ok(left)
     }
 
-    fn unary(&mut self) -> Evaluated<'a> {
-        if self.accept("-") {
-            return Ok(Term::Integer(self.unary()?.integer()?.wrapping_neg()));
+    fn unary(&mut self) -> Parsed {
+        if let Some(sign) = SIGNS.into_iter().find(|sign| self.accept(sign)) {
+            return Ok(Expression::Unary(sign, Box::new(self.unary()?)));
         }
-        if self.accept("*") {
-            return self.unary()?.read("`*` needs a ref", Value::target).map(Term::Stored);
-        }
-        if self.accept("(") {
-            let term = self.binary(0)?;
+        let primary = if self.accept("(") {
+            let inner = self.binary(0)?;
             self.require(")")?;
-            return self.postfix(term);
-        }
-        match self.word()? {
-            "hd" => Ok(Term::Stored(self.unary()?.read("`hd` needs a list", Value::split)?.0)),
-            "tl" => Ok(Term::Stored(self.unary()?.read("`tl` needs a list", Value::split)?.1)),
-            "len" => {
-                let needs = "`len` needs a string, an array or a list";
-                Ok(Term::Integer(self.unary()?.read(needs, Value::length)? as i64))
+            inner
+        } else if self.accept("\"") {
+            Expression::String(self.quoted('"')?)
+        } else if self.accept("'") {
+            let character: char = self.quoted('\'')?.parse().or(Err("give one character in ''"))?;
+            Expression::Integer(u32::from(character).into())
+        } else if self.accept("%") {
+            Expression::Slot(self.slot()?)
+        } else if self.accept("#") {
+            Expression::Object(self.word()?.parse().or(Err("name an object as in `#2`"))?)
+        } else {
+            match self.word()? {
+                word if let Some(&word) = WORDS.iter().find(|known| **known == word) => {
+                    return Ok(Expression::Unary(word, Box::new(self.unary()?)));
+                }
+                word if word.starts_with(|c: char| c.is_ascii_digit()) => self.number(word)?,
+                "nil" => Expression::Nil,
+                name => Expression::Variable(name.into()),
             }
-            word if word.starts_with(|c: char| c.is_ascii_digit()) => {
-                word.parse().map(Term::Integer).map_err(|_| format!("`{word}` is not an integer"))
-            }
-            name => self.postfix(self.variable(name)?),
-        }
+        };
+        self.postfix(primary)
     }
 
-    fn variable(&self, name: &str) -> Evaluated<'a> {
-        let all = || value::locals(self.frame).into_iter().chain(value::globals(self.frame));
-        if let Some((_, value)) = all().find(|(known, _)| **known == *name) {
-            return Ok(Term::Stored(value));
+    /// The number that begins with `digits`: `42`, `16r2a` or `4.2e-1`.
+    fn number(&mut self, digits: &str) -> Parsed {
+        let mut text = digits.to_owned();
+        if self.accept(".") {
+            text = text + "." + self.take_while(|c| c.is_ascii_alphanumeric());
         }
-        let function = self.frame.function();
-        if function.variables.iter().any(|variable| *variable.name == *name) {
-            return Err(format!("`{name}` is not in scope at this point of {}", function.name));
+        if !text.contains('r') && text.ends_with(['e', 'E']) && self.accept("-") {
+            text = text + "-" + self.word()?;
         }
-        let names: Vec<_> = all().map(|(name, _)| name).collect();
-        let hint =
-            suggest::hint(name, names.iter().map(|name| &**name), "`locals` lists those in scope");
-        Err(format!("there is no variable `{name}` in {}; {hint}", function.name))
+        let integer = match text.split_once('r') {
+            Some((radix, digits)) if let Ok(radix @ 2..=36) = radix.parse() => {
+                i64::from_str_radix(digits, radix)
+            }
+            _ => text.parse(),
+        };
+        let number = integer.map(Expression::Integer).or(text.parse().map(Expression::Real));
+        number.map_err(|_| format!("`{text}` is not a number"))
     }
 
-    fn postfix(&mut self, mut term: Term<'a>) -> Evaluated<'a> {
+    /// The text up to `quote`, whose opening twin has been read.
+    fn quoted(&mut self, quote: char) -> Result<String, String> {
+        let (mut text, mut characters) = (String::new(), self.rest.chars());
         loop {
-            term = if self.accept(".") || self.accept("->") {
-                member(&term, self.word()?)?
+            let mut next = || characters.next().ok_or(format!("the closing {quote} is missing"));
+            text.push(match next()? {
+                '\\' => match next()? {
+                    'n' => '\n',
+                    't' => '\t',
+                    'r' => '\r',
+                    '0' => '\0',
+                    same @ ('\\' | '"' | '\'') => same,
+                    other => return Err(format!("`\\{other}` is not an escape known here")),
+                },
+                end if end == quote => break,
+                character => character,
+            });
+        }
+        self.rest = characters.as_str();
+        Ok(text)
+    }
+
+    /// What follows `%`.
+    fn slot(&mut self) -> Result<Operand, String> {
+        let word = self.word()?;
+        let depth = self.take_while(|c| c == '\'').len() as u16;
+        let digits = word.trim_start_matches(char::is_alphabetic);
+        Ok(match (&word[..word.len() - digits.len()], digits.parse::<u16>()) {
+            ("", Ok(slot)) => Operand::Local(slot.into()),
+            ("g", Ok(slot)) => Operand::Global(slot.into()),
+            ("arg", Ok(slot)) => Operand::Argument { depth, slot },
+            ("result", Ok(slot)) => Operand::Result(slot.into()),
+            _ if word == "result" => Operand::Result(0),
+            _ => return Err(format!("`%{word}` is not a slot; try `%3`, `%arg0` or `%result`")),
+        })
+    }
+
+    fn postfix(&mut self, mut whole: Expression) -> Parsed {
+        loop {
+            whole = if self.accept(".") || self.accept("->") {
+                Expression::Member(Box::new(whole), self.word()?.into())
             } else if self.accept("[") {
-                self.subscript(&term)?
+                let start = if self.sees(":") { Expression::Integer(0) } else { self.binary(0)? };
+                let pair = Box::new([whole, start]);
+                let part = match self.accept(":") {
+                    true if self.sees("]") => Expression::Slice(pair, None),
+                    true => Expression::Slice(pair, Some(Box::new(self.binary(0)?))),
+                    false => Expression::Index(pair),
+                };
+                self.require("]")?;
+                part
             } else {
-                return Ok(term);
+                return Ok(whole);
             };
-        }
-    }
-
-    fn subscript(&mut self, term: &Term<'a>) -> Evaluated<'a> {
-        let indexed = |value: &Value<'a>| match value.ty() {
-            Type::List(_) => None,
-            _ => Some((value.clone(), value.length()?)),
-        };
-        let (value, length) = term.read("`[` needs an array or a string", indexed)?;
-        let start = self.bound_before(":")?.unwrap_or(0);
-        let is_slice = self.accept(":");
-        let end = match is_slice {
-            true => self.bound_before("]")?.unwrap_or(length as i64),
-            false => start.saturating_add(1),
-        };
-        self.require("]")?;
-        if start < 0 || start > end || end > length as i64 {
-            let index = if is_slice { format!("{start}:{end}") } else { start.to_string() };
-            return Err(format!("[{index}] is out of bounds: the length is {length}"));
-        }
-        let range = start as usize..end as usize;
-        let Some(text) = value.text() else {
-            let element = value.element(range.start).filter(|_| !is_slice);
-            return Ok(element.map_or(Term::Slice(value, range), Term::Stored));
-        };
-        let part: String = text.chars().skip(range.start).take(range.len()).collect();
-        let character = part.chars().next().filter(|_| !is_slice);
-        Ok(character.map_or(Term::Text(part), |c| Term::Integer(u32::from(c).into())))
-    }
-
-    /// An index, unless `next` comes first.
-    fn bound_before(&mut self, next: &str) -> Result<Option<i64>, String> {
-        if self.rest.trim_start().starts_with(next) {
-            return Ok(None);
-        }
-        self.binary(0)?.integer().map(Some)
-    }
-}
-
-fn member<'a>(term: &Term<'a>, name: &str) -> Evaluated<'a> {
-    let members = term.read(&format!("`.{name}` needs an adt, a tuple or a module"), |value| {
-        Some(value.target().as_ref().unwrap_or(value).members()).filter(|all| !all.is_empty())
-    })?;
-    match members.iter().find(|(known, _)| **known == *name) {
-        Some((_, value)) => Ok(Term::Stored(value.clone())),
-        None => {
-            let known: Vec<&str> = members.iter().map(|(name, _)| &**name).collect();
-            Err(format!("{} has no field `{name}`, only {}", term.type_name(), known.join(", ")))
         }
     }
 }

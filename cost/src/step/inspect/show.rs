@@ -8,7 +8,7 @@ use cost_vm::{Contents, Pointer};
 use super::value::Value;
 
 /// Stands for what was left out.
-pub const MORE: &str = "…";
+const MORE: &str = "…";
 
 /// Writes values until it has used about its room, and then only closes what is open.
 pub struct Show {
@@ -38,10 +38,14 @@ impl Show {
         self.text += &format!("{number:?}");
     }
 
-    pub fn string(&mut self, text: &str) {
+    pub fn nil(&mut self) {
+        self.text += "nil";
+    }
+
+    pub fn string(&mut self, mut text: impl Iterator<Item = char>) {
         const FEWEST_CHARACTERS: usize = 8;
-        let shown: String = text.chars().take(self.left().max(FEWEST_CHARACTERS)).collect();
-        self.text += &format!("{shown:?}{}", if shown.len() < text.len() { MORE } else { "" });
+        let shown: String = text.by_ref().take(self.left().max(FEWEST_CHARACTERS)).collect();
+        self.text += &format!("{shown:?}{}", if text.next().is_some() { MORE } else { "" });
     }
 
     pub fn value(&mut self, value: &Value) {
@@ -49,8 +53,8 @@ impl Show {
             self.integer(number);
         } else if let Some(number) = value.real() {
             self.real(number);
-        } else if let Some(text) = value.text() {
-            self.string(&text);
+        } else if value.is_string() {
+            self.string(value.characters(0));
         } else if value.is_flat() {
             self.fields(value);
         } else if let Some(pointer) = value.pointer() {
@@ -66,39 +70,28 @@ impl Show {
         }
         self.open.push(pointer.address());
         match (value.ty(), pointer.contents(), value.target()) {
+            (_, Contents::Nil, _) => self.nil(),
             (Type::Array(_), Contents::Array(length), _) => self.elements(value, 0..length),
-            (Type::List(_), Contents::Record(_), _) => {
-                self.series("list of {", value.items(), "}", |show, item| show.value(&item));
+            (_, Contents::Array(length), _) => self.text += &format!("array[{length}]"),
+            (_, Contents::Channel { capacity: 0, .. }, _) => self.text += "chan",
+            (_, Contents::Channel { buffered, capacity }, _) => {
+                self.text += &format!("chan[{capacity}] holding {buffered}");
+            }
+            (Type::List(_), ..) => {
+                self.series("list of {", value.elements(0), "}", |show, item| show.value(&item));
             }
             (_, _, Some(target)) => {
                 self.text += "ref ";
                 self.fields(&target);
             }
-            (Type::Module { .. } | Type::Ref(_), Contents::Record(_), _) => {
-                self.text += &format!("<{}>", value.type_name());
-            }
-            _ => self.untyped(pointer),
+            _ => self.text += &format!("<{}>", value.type_name()),
         }
         self.open.pop();
     }
 
-    /// What the heap alone can tell of an object.
-    pub fn untyped(&mut self, pointer: Pointer) {
-        match pointer.contents() {
-            Contents::Nil => self.text += "nil",
-            Contents::String(text) => self.string(&text),
-            Contents::Array(length) => self.text += &format!("array[{length}]"),
-            Contents::Record(_) => self.text += "<object>",
-            Contents::Channel { capacity: 0, .. } => self.text += "chan",
-            Contents::Channel { buffered, capacity } => {
-                self.text += &format!("chan[{capacity}] holding {buffered}");
-            }
-        }
-    }
-
     pub fn elements(&mut self, array: &Value, range: Range<usize>) {
         let opening = format!("array[{}] of {{", range.len());
-        let elements = range.map_while(|index| array.element(index));
+        let elements = array.elements(range.start).take(range.len());
         self.series(&opening, elements, "}", |show, element| show.value(&element));
     }
 

@@ -229,10 +229,3 @@ impl Mode for Anywhere {
         }
     }
 }
-
-impl Cpu {
-    /// The address of operand `n` of the instruction at `ip`.
-    pub(in crate::machine) unsafe fn locate(&self, n: usize) -> Option<*mut u8> {
-        Anywhere::address(self, n).ok()
-    }
-}

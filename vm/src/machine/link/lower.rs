@@ -147,7 +147,7 @@ impl Lowering<'_> {
             }
             (cell.op, cell.site) = (instruction.op, Site((first_site + pc) as u32));
             self.place_operands(instruction, cell, &registers);
-            let is_mirrored = trade_inputs(cell);
+            trade_inputs(cell);
             let variety = self.fill(instruction, pc, cell)?;
             (cell.threaded, cell.single) = exec::select(cell, variety);
             registers.follow(cell, variety);
@@ -159,7 +159,6 @@ impl Lowering<'_> {
                 open_frames: self.open.last().map_or(0, |frame| frame.entry),
                 arrivals: 0,
                 allocations: Default::default(),
-                is_mirrored,
                 is_fused: false,
                 group_length: 1,
                 is_watched: false,

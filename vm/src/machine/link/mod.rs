@@ -78,8 +78,6 @@ pub(super) struct SiteInfo {
     /// Arrivals that no jump has counted, less those that counting would wrongly assume.
     pub arrivals: i64,
     pub allocations: Allocations,
-    /// Whether the cell has the instruction's inputs the other way round.
-    pub is_mirrored: bool,
     pub is_fused: bool,
     /// How many instructions its threaded handler runs.
     pub group_length: u8,

@@ -41,18 +41,16 @@ impl Registers {
 }
 
 /// Puts constants on the right and the latest value on the left, where the handlers expect them.
-/// Says whether that traded the inputs.
-pub(super) fn trade_inputs(cell: &mut Cell) -> bool {
+pub(super) fn trade_inputs(cell: &mut Cell) {
     let [left, right, _] = cell.places;
     let is_better = left == Place::Immediate
         || (left == Place::Global && right != Place::Immediate)
         || (right == Place::Latest && left != Place::Latest)
         || (right == Place::Element && !matches!(left, Place::Latest | Place::Element));
-    let Some(mirror) = mirror(cell.op).filter(|_| is_better) else { return false };
+    let Some(mirror) = mirror(cell.op).filter(|_| is_better) else { return };
     cell.op = mirror;
     cell.places.swap(0, 1);
     cell.operands.swap(0, 1);
-    true
 }
 
 /// The opcode that gives the same result with its inputs traded.

@@ -46,6 +46,13 @@ unsafe fn queue<'a>(channel: Object, senders: bool) -> &'a mut u32 {
 }
 
 impl Waiters {
+    /// The slots of the threads in the queue that starts at `head`.
+    pub fn queue_from(&self, head: u32) -> impl Iterator<Item = u32> {
+        let waiter = |number: u32| Some(&self.entries[number.checked_sub(1)? as usize]);
+        let next = move |last: &&Waiter| waiter(last.next).filter(|_| last.next != head);
+        std::iter::successors(waiter(head), next).map(|waiter| waiter.thread)
+    }
+
     #[inline(always)]
     unsafe fn at(&mut self, number: u32) -> &mut Waiter {
         self.entries.get_unchecked_mut(number as usize - 1)

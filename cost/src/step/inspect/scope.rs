@@ -1,0 +1,303 @@
+//! One frame of a paused thread: its variables, its temporaries, and its instructions' operands.
+
+use cost_vm::code::{Instruction, Kind, Name, Op, Operand, Role, Type, TypeId, Variable};
+use cost_vm::{Frame, Slots, Vm};
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::value::{Typing, Value};
+
+/// The operand that an instruction writes or jumps to.
+pub const OUTPUT: usize = 2;
+
+/// Which frame is being looked at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Focus {
+    pub thread: u32,
+    /// The innermost is 0.
+    pub frame: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub vm: &'a Vm,
+    pub focus: Focus,
+    pub frame: Frame<'a>,
+}
+
+/// What a borrow slot stands for.
+enum Borrowed<'a> {
+    /// The address of an array's element.
+    Element(Value<'a>),
+    /// A copy of a pointer.
+    Pointer(Value<'a>),
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(vm: &'a Vm, focus: Focus) -> Option<Self> {
+        Some(Scope { vm, focus, frame: vm.frames(focus.thread).nth(focus.frame)? })
+    }
+
+    pub fn caller(&self) -> Option<Self> {
+        Scope::new(self.vm, Focus { frame: self.focus.frame + 1, ..self.focus })
+    }
+
+    pub fn code(&self) -> &'a [Instruction] {
+        &self.frame.function().instructions
+    }
+
+    fn value(&self, typing: Typing, slots: Slots<'a>, slot: u32) -> Value<'a> {
+        Value::new(self.frame.module(), typing, slots, slot as usize)
+    }
+
+    pub fn local(&self, variable: &Variable) -> Value<'a> {
+        self.value(Typing::Declared(variable.ty), self.frame.locals(), variable.slot)
+    }
+
+    fn global(&self, variable: &Variable) -> Value<'a> {
+        self.value(Typing::Declared(variable.ty), self.frame.globals(), variable.slot)
+    }
+
+    /// The variables that are in scope, even those that an inner one of the same name hides.
+    pub fn variables_in_scope(&self) -> impl Iterator<Item = &'a Variable> + use<'a> {
+        let pc = self.frame.pc() as u32;
+        self.frame.function().variables.iter().filter(move |variable| variable.scope.contains(&pc))
+    }
+
+    /// The local variables that can be named here, outermost first.
+    pub fn locals(&self) -> Vec<(Name, Value<'a>)> {
+        let mut visible: Vec<_> = self.variables_in_scope().collect();
+        visible.sort_by_key(|variable| variable.scope.start);
+        let values = visible.iter().map(|variable| (variable.name.clone(), self.local(variable)));
+        values.collect::<IndexMap<_, _>>().into_iter().collect()
+    }
+
+    /// The variables of the frame's module instance.
+    pub fn globals(&self) -> Vec<(Name, Value<'a>)> {
+        let variables = self.frame.module().variables.iter();
+        variables.map(|variable| (variable.name.clone(), self.global(variable))).collect()
+    }
+
+    /// The local variable that a name means here.
+    pub fn find_local(&self, name: &str) -> Option<&'a Variable> {
+        let named = self.variables_in_scope().filter(|variable| *variable.name == *name);
+        named.max_by_key(|variable| variable.scope.start)
+    }
+
+    /// The variable that a name means here, local or global.
+    pub fn variable(&self, name: &str) -> Option<Value<'a>> {
+        let local = self.find_local(name).map(|variable| self.local(variable));
+        let mut globals = self.frame.module().variables.iter();
+        local.or_else(|| Some(self.global(globals.find(|variable| *variable.name == *name)?)))
+    }
+
+    /// The slots of each frame that is being built, outermost first, with the place of its `frame`.
+    pub fn open_frames(&self) -> Vec<(usize, Vec<Value<'a>>)> {
+        let leaves = |(ty, slots)| self.value(Typing::Declared(ty), slots, 0).leaves("");
+        let frames = self.frame.open_frames().into_iter().map(|(pc, arguments)| {
+            (pc, arguments.into_iter().flat_map(leaves).map(|(_, leaf)| leaf).collect())
+        });
+        frames.collect()
+    }
+
+    /// The place in the caller that this frame's result goes to.
+    pub fn result(&self) -> Option<Value<'a>> {
+        let (module, function, _) = self.vm.locate(self.frame.site());
+        let (ty, caller) = (module.signature(function).1?, self.caller()?);
+        let lea = caller.frame.pc().checked_sub(1).filter(|&pc| caller.code()[pc].op == Op::Lea)?;
+        Some(caller.slot(lea, caller.code()[lea].operands[0])?.read_in(module, ty))
+    }
+
+    /// Operand `n` of the instruction at `pc`, which is about to run or has just run.
+    pub fn operand(&self, pc: usize, n: usize) -> Option<Value<'a>> {
+        let instruction = &self.code()[pc];
+        let role = instruction.op.roles()[n];
+        let has_written = n == OUTPUT && pc < self.frame.pc();
+        let value = self.slot(pc + usize::from(has_written), instruction.operands[n])?;
+        Some(match typing_of(instruction, role) {
+            Some(Typing::Bare(Kind::Pointer | Kind::Borrow)) => value,
+            Some(typing) => value.read_as(typing),
+            None if role == Role::WordOrPointer && value.pointer().is_none() => {
+                value.read_as(Typing::Bare(Kind::Word))
+            }
+            None => value,
+        })
+    }
+
+    /// What is in the one slot that `operand` names, as seen from the instruction at `pc`.
+    pub fn slot(&self, pc: usize, operand: Operand) -> Option<Value<'a>> {
+        let (module, kinds) = (self.frame.module(), &self.frame.function().frame);
+        match operand {
+            Operand::Local(slot) | Operand::Spent(slot) => match kinds.get(slot as usize)? {
+                Kind::Borrow => match self.borrowed(pc, slot)? {
+                    Borrowed::Pointer(value) => Some(value),
+                    Borrowed::Element(_) => None,
+                },
+                &kind => match self.holder(self.variables_in_scope(), slot) {
+                    Some(variable) => self.local(variable).leaf((slot - variable.slot) as usize),
+                    None => Some(self.temporary(pc, slot, kind)),
+                },
+            },
+            Operand::Global(slot) => match self.holder(module.variables.iter(), slot) {
+                Some(variable) => self.global(variable).leaf((slot - variable.slot) as usize),
+                None => {
+                    let kind = *module.globals.get(slot as usize)?;
+                    Some(self.value(Typing::Bare(kind), self.frame.globals(), slot))
+                }
+            },
+            Operand::Field { base, slot } => match self.borrowed(pc, base.into()) {
+                Some(Borrowed::Element(element)) => element.leaf(slot.into()),
+                _ => self.slot(pc, Operand::Local(base.into()))?.record_slot(slot.into()),
+            },
+            Operand::Argument { depth, slot } => {
+                self.open_frames().get(usize::from(depth))?.1.get(usize::from(slot)).cloned()
+            }
+            Operand::Result(slot) => self.result()?.leaf(slot as usize),
+            Operand::None
+            | Operand::Nil
+            | Operand::Immediate(_)
+            | Operand::Label(_)
+            | Operand::Type(_)
+            | Operand::Table(_) => None,
+        }
+    }
+
+    /// The one of `variables` that fills a slot.
+    pub fn holder(
+        &self,
+        mut variables: impl Iterator<Item = &'a Variable>,
+        slot: u32,
+    ) -> Option<&'a Variable> {
+        variables.find(|variable| self.fills(variable.slot, Typing::Declared(variable.ty), slot))
+    }
+
+    /// Whether a value that starts at `start` reaches `slot`.
+    fn fills(&self, start: u32, typing: Typing, slot: u32) -> bool {
+        let width = match typing {
+            Typing::Declared(ty) => self.frame.module().layout(ty).len() as u32,
+            Typing::Bare(_) => 1,
+        };
+        (start..start + width).contains(&slot)
+    }
+
+    /// The local that the instruction at `pc` writes, or has a call write, and with what.
+    fn local_written_by(&self, pc: usize) -> Option<(u32, Typing)> {
+        let instruction = &self.code()[pc];
+        match (instruction.op.roles(), instruction.operands) {
+            ([Role::Place, ..], [Operand::Local(slot), ..]) => {
+                let result = self.frame.module().call_signature(self.code().get(pc + 1)?)?.1?;
+                Some((slot, Typing::Declared(result)))
+            }
+            ([.., role], [.., Operand::Local(slot)]) if writes(role) => {
+                Some((slot, typing_of(instruction, role)?))
+            }
+            _ => None,
+        }
+    }
+
+    /// The last instruction before `pc` that writes a local slot, and what it writes there.
+    pub fn writer(&self, pc: usize, slot: u32) -> Option<(usize, u32, Typing)> {
+        (0..pc).rev().find_map(|at| {
+            let (start, typing) = self.local_written_by(at)?;
+            self.fills(start, typing, slot).then_some((at, start, typing))
+        })
+    }
+
+    /// A temporary has no declared type, so it is read as what was last written to it.
+    fn temporary(&self, pc: usize, slot: u32, kind: Kind) -> Value<'a> {
+        let value = |typing, start| self.value(typing, self.frame.locals(), start);
+        let written = match self.writer(pc, slot) {
+            Some((at, _, Typing::Bare(Kind::Pointer))) => {
+                self.pointer_type(at).map(|ty| value(Typing::Declared(ty), slot))
+            }
+            Some((_, start, typing)) => value(typing, start).leaf((slot - start) as usize),
+            // In a loop, it may have been written further on.
+            None if pc < self.code().len() && kind != Kind::Pointer => {
+                Some(self.temporary(self.code().len(), slot, kind))
+            }
+            None => None,
+        };
+        written.unwrap_or_else(|| value(Typing::Bare(kind), slot))
+    }
+
+    /// The type of the pointer that the instruction at `pc` writes, where its operands tell.
+    fn pointer_type(&self, pc: usize) -> Option<TypeId> {
+        let (instruction, module) = (&self.code()[pc], self.frame.module());
+        let find = |is_wanted: &dyn Fn(&Type) -> bool| {
+            module.types.0.iter().position(is_wanted).map(|index| TypeId(index as u32))
+        };
+        let declared = |n: usize| match self.slot(pc, instruction.operands[n])?.typing() {
+            Typing::Declared(ty) => Some(ty),
+            Typing::Bare(_) => None,
+        };
+        let list_of = |head: Typing| {
+            find(&|ty| match (ty, head) {
+                (Type::List(element), Typing::Declared(head)) => *element == head,
+                (Type::List(element), Typing::Bare(kind)) => module.layout(*element) == [kind],
+                _ => false,
+            })
+        };
+        let roles = instruction.op.roles();
+        match (instruction.op, instruction.operands[1]) {
+            (Op::Movp | Op::Tail, _) => declared(0),
+            (Op::Slicea, _) => declared(OUTPUT),
+            (Op::Headp, _) => match module.types[declared(0)?] {
+                Type::List(element) => Some(element),
+                _ => None,
+            },
+            (Op::Load, Operand::Table(index)) => Some(module.interfaces[index as usize].ty),
+            (Op::New, Operand::Type(of)) => find(&|ty| *ty == Type::Ref(of)),
+            (Op::Newa, Operand::Type(of)) => find(&|ty| *ty == Type::Array(of)),
+            (Op::Consp, _) => list_of(Typing::Declared(declared(0)?)),
+            (Op::Consb | Op::Consw | Op::Consl | Op::Consf | Op::Consm | Op::Consmp, _) => {
+                list_of(typing_of(instruction, roles[0])?)
+            }
+            // What is left to name a type is the `newc` family.
+            (_, Operand::Type(of)) => find(&|ty| *ty == Type::Chan(of)),
+            _ => None,
+        }
+    }
+
+    /// What a borrow slot stands for at `pc`. The slot's address may be stale, so it is never
+    /// followed: the instruction that made it is worked out again from counted pointers, and the
+    /// result must have that address.
+    fn borrowed(&self, pc: usize, slot: u32) -> Option<Borrowed<'a>> {
+        if self.frame.function().frame.get(slot as usize) != Some(&Kind::Borrow) {
+            return None;
+        }
+        let (at, _, typing) = self.writer(pc, slot)?;
+        // In `a[i][j]` one slot serves twice, and only the last address is still there to check.
+        let is_latest = self.writer(self.frame.pc(), slot).is_some_and(|latest| latest.0 == at);
+        let address = self.frame.locals().address(slot as usize).filter(|_| is_latest);
+        let (instruction, source) = (&self.code()[at], self.operand(at, 0)?);
+        if typing == Typing::Bare(Kind::Borrow) {
+            let index = match (address, instruction.operands[1]) {
+                (Some(address), _) => source.pointer()?.index_at(address)?,
+                (None, Operand::Immediate(index)) => index.try_into().ok()?,
+                (None, _) => self.operand(at, 1)?.integer()?.try_into().ok()?,
+            };
+            return source.any_element(index).map(Borrowed::Element);
+        }
+        let value = match instruction.op {
+            Op::Headp => source.split()?.0,
+            Op::Tail => source.split()?.1,
+            _ => source,
+        };
+        let is_same = address.is_none() || address == Some(value.pointer()?.address());
+        is_same.then_some(Borrowed::Pointer(value))
+    }
+}
+
+/// Whether an operand in this role is written.
+pub fn writes(role: Role) -> bool {
+    matches!(role, Role::Out(_) | Role::InOut(_) | Role::OutBlock)
+}
+
+/// What an operand in this role holds, if the instruction says.
+pub fn typing_of(instruction: &Instruction, role: Role) -> Option<Typing> {
+    match (role, instruction.operands[1]) {
+        (Role::InBlock | Role::OutBlock, Operand::Type(ty)) => Some(Typing::Declared(ty)),
+        (Role::In(kind) | Role::Out(kind) | Role::InOut(kind), _) => Some(Typing::Bare(kind)),
+        _ => None,
+    }
+}
