@@ -177,7 +177,7 @@ pub fn assert_is_sound(profile: &Profile) {
     for row in &profile.instructions {
         let timed = match profile.mode {
             Mode::Count => 0..=0,
-            Mode::Sample => 0..=row.count,
+            Mode::Auto | Mode::Sample => 0..=row.count,
             Mode::Exact => row.count..=row.count,
         };
         assert!(timed.contains(&row.timed), "{row:?}");

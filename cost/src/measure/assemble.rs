@@ -92,6 +92,7 @@ impl Recorder {
             dispatch_ns: correction.dispatch_ns,
             raw: correction.raw,
             wall_ns: self.wall_ns(),
+            ..Timing::default()
         });
     }
 
@@ -149,7 +150,7 @@ impl Recorder {
         }
         share_calls(&mut tree, &nodes, profile);
         if profile.threads.is_empty() && !tree.is_empty() {
-            profile.threads.push(Thread { id: 1, threads: 1 });
+            profile.threads.push(Thread { id: 1, threads: 1, steps: None });
         }
         profile.tree = tree;
     }

@@ -36,7 +36,7 @@ impl Pacer {
     pub fn new(mode: Mode, now: u64) -> Pacer {
         let (random, opening) = match mode {
             Mode::Exact => (fastrand::Rng::with_seed(SEED), u64::MAX),
-            Mode::Sample => (fastrand::Rng::new(), OPENING_TIMED),
+            Mode::Auto | Mode::Sample => (fastrand::Rng::new(), OPENING_TIMED),
             Mode::Count => (fastrand::Rng::with_seed(SEED), OPENING_COUNTED),
         };
         let burst_end = now.saturating_add(opening);

@@ -104,7 +104,7 @@ impl Tree {
         }
         match self.threads.get_mut(NAMED_THREADS) {
             Some(others) => others.threads += 1,
-            None => self.threads.push(Thread { id, threads: 1 }),
+            None => self.threads.push(Thread { id, threads: 1, steps: None }),
         }
         self.threads.len() as u32 - 1
     }

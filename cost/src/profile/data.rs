@@ -28,13 +28,16 @@ pub struct Profile {
     pub functions: Vec<Function>,
     /// Every instruction of every loaded module, run or not, in code order.
     pub instructions: Vec<Instruction>,
-    /// One for each line that was timed.
+    /// One for each line that was stamped.
     pub spreads: Vec<Spread>,
     /// Exact call counts, in every mode.
     pub calls: Vec<Call>,
     pub threads: Vec<Thread>,
     /// The call tree. A parent comes before its children.
     pub tree: Vec<Node>,
+    /// Whether every call and return was followed, so that the tree's `calls` and `steps` are counts
+    /// and not estimates. It is so in `exact` mode even where this is not said.
+    pub tree_is_exact: bool,
     /// Time outside instructions, and the parts of their time that have a name.
     pub activities: Vec<Activity>,
     /// The slowest single executions and pauses, slowest first.
@@ -50,10 +53,14 @@ pub struct Profile {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
+    /// `Exact` for a short run. A long one is stamped for its opening, and then goes on as `Sample`.
+    /// A profile says which of the two it turned out to be, and so never has this mode.
+    #[serde(skip)]
+    Auto,
     /// Timestamp every opcode.
     #[default]
     Exact,
-    /// Exact counts, with times from random bursts.
+    /// Run at full speed under the observer, and stamp only short bursts.
     Sample,
     /// Counts only; no clock is read.
     Count,
@@ -81,12 +88,16 @@ pub struct Timing {
     pub step_ns: f64,
     /// The mean time of a null opcode under the probe.
     pub overhead_ns: f64,
-    /// What one dispatch costs in a plain run; it stays in each opcode's time.
+    /// The mean time of a null opcode at full speed, which is the cost of one dispatch.
     pub dispatch_ns: f64,
     /// Whether the overhead was left in, as `--raw` asks.
     pub raw: bool,
     /// From the first instruction to the last, with the profiler and all waiting.
     pub wall_ns: f64,
+    /// How many observations stand behind the means. With none, the stamps stand alone.
+    pub observations: u64,
+    /// How often the run was replayed at full speed for the observer.
+    pub replays: u32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -132,17 +143,33 @@ pub struct Instruction {
     /// How often a conditional branch jumped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub taken: Option<u64>,
-    /// How many executions were timed, with those set aside.
+    /// For a `case`, how often it went to each of its arms, in code order, with the default.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub arms: Vec<u64>,
+    /// Whether it writes an argument of a call, or its function's result.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub passes_value: bool,
+    /// How many executions were stamped, with those set aside.
     pub timed: u64,
     /// How many timed executions the host interrupted, and so are left out of the figures.
     #[serde(skip_serializing_if = "is_zero")]
     pub set_aside: u64,
+    /// How often the observer saw it. The relative error of its mean is about one over the square
+    /// root of this; with fewer than four, the mean rests on its stamps.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub observations: u64,
     pub mean_ns: Option<f64>,
     pub min_ns: Option<f64>,
     pub max_ns: Option<f64>,
     pub stddev_ns: Option<f64>,
     /// Its estimated share of an unprofiled run: `count` times `mean_ns`.
     pub total_ns: Option<f64>,
+    /// The part of `total_ns` that went on freeing what it dropped.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub freeing_ns: f64,
+    /// How many opcodes had run before its slowest stamped execution.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slowest_step: Option<u64>,
     /// Time that threads waited here for a channel, a sleep or a read. Not part of `total_ns`.
     #[serde(skip_serializing_if = "is_zero")]
     pub blocked_ns: f64,
@@ -192,12 +219,15 @@ pub struct Thread {
     pub id: u32,
     /// How many threads this entry stands for.
     pub threads: u64,
+    /// The opcodes that they ran, which is exact in every mode. `None` if that was not recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<u64>,
 }
 
 /// A function as reached by one path of calls.
 ///
 /// A function's nodes add up to its instructions' counts and times exactly. The split among them
-/// is measured in exact mode, and estimated from bursts in the others.
+/// is exact if [`Profile::tree_is_exact`], and otherwise estimated from bursts of stamps.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Node {
@@ -211,7 +241,13 @@ pub struct Node {
     pub calls: u64,
     /// Opcodes executed in the function itself.
     pub steps: u64,
+    /// The work of those opcodes.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub work: u64,
     pub self_ns: Option<f64>,
+    /// Time that threads waited in the function itself.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub blocked_ns: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -244,6 +280,8 @@ pub enum ActivityKind {
     Collector,
     /// Switching threads, within the instructions that blocked. `count` is of switches.
     Scheduler,
+    /// Ending time slices: looking for input, and choosing the next thread. `count` is of observations.
+    Preemption,
     /// Compiling and linking modules for `load`.
     Compilation,
     /// No thread could run.
@@ -254,6 +292,8 @@ pub enum ActivityKind {
     Probe,
     /// The profiler's null opcodes.
     Calibration,
+    /// Running the program again for the observer, after its end. Not part of `wall_ns`.
+    Replay,
 }
 
 /// One slow execution or pause.
@@ -278,11 +318,11 @@ pub enum Cause {
     Collector,
     /// It freed this many objects.
     Free(u64),
-    /// It allocated this many bytes, or grew the heap or a stack by them.
+    /// The heap or a stack had to grow by this many bytes, for an object of any size.
     Allocation(u64),
     /// It ran the built-in function of this name.
     Builtin(String),
-    /// An opcode of fixed work was slow, so the host was doing something else.
+    /// The host stepped in: for an interrupt, a page fault, another process or a slow system call.
     Host,
     /// The opcode's cost varies, as for a long string or list.
     Work,

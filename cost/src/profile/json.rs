@@ -91,7 +91,7 @@ impl Profile {
     fn fill_in(&mut self) {
         self.runs = self.runs.max(1);
         if self.threads.is_empty() {
-            self.threads.push(Thread { id: 1, threads: 1 });
+            self.threads.push(Thread { id: 1, threads: 1, steps: None });
         }
         if !self.functions.is_empty() {
             return;

@@ -66,7 +66,7 @@ pub fn empty(text: &str) -> Profile {
         command: vec!["demo".into()],
         runs: 1,
         files: vec![File { path: "src/demo.b".into(), text: text.into(), bundled: false }],
-        threads: vec![Thread { id: 1, threads: 1 }],
+        threads: vec![Thread { id: 1, threads: 1, steps: None }],
         timing: Some(Timing {
             clock: "cycle counter, fenced".into(),
             step_ns: 10.0,
@@ -74,6 +74,7 @@ pub fn empty(text: &str) -> Profile {
             dispatch_ns: 0.5,
             raw: false,
             wall_ns: 1.2e6,
+            ..Timing::default()
         }),
         ..Profile::default()
     }
@@ -108,7 +109,7 @@ fn add_calls(profile: &mut Profile) {
     ];
     profile.calls =
         calls.map(|(instruction, callee, count)| Call { instruction, callee, count }).into();
-    profile.threads.push(Thread { id: 2, threads: 1 });
+    profile.threads.push(Thread { id: 2, threads: 1, steps: None });
     let nodes = [
         (None, 0, 0, None, NodeKind::Plain, 1, 94, 899.1),
         (Some(0), 0, 1, Some(4), NodeKind::Plain, 10, 50, 105.0),
@@ -119,7 +120,17 @@ fn add_calls(profile: &mut Profile) {
     ];
     for (parent, thread, function, site, kind, calls, steps, ns) in nodes {
         let self_ns = Some(ns);
-        profile.tree.push(Node { parent, thread, function, site, kind, calls, steps, self_ns });
+        profile.tree.push(Node {
+            parent,
+            thread,
+            function,
+            site,
+            kind,
+            calls,
+            steps,
+            self_ns,
+            ..Node::default()
+        });
     }
 }
 
