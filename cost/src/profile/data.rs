@@ -18,11 +18,20 @@ pub struct Profile {
     pub mode: Mode,
     /// The program's name and arguments.
     pub command: Vec<String>,
+    /// The names of any other programs whose runs were merged into this profile.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_programs: Vec<String>,
     /// How many runs were merged into this profile.
     pub runs: u32,
     pub ending: Ending,
     /// Whether the program confined profiling to regions, through `/dev/kpctl`.
     pub regions: bool,
+    /// Whether library code was removed, and its costs added to the instructions that called it.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub libraries_folded: bool,
+    /// A checksum of the program's standard output, if that was recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output_crc32: Option<u32>,
     pub timing: Option<Timing>,
     pub files: Vec<File>,
     pub functions: Vec<Function>,
@@ -136,6 +145,9 @@ pub struct Instruction {
     /// Whether a plain run reaches it from the instruction before without a dispatch.
     pub fused: bool,
     pub count: u64,
+    /// The opcodes of library code that were folded into it. Its other costs include theirs.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub library_steps: u64,
     /// The work of all its executions: a model of their cost that is the same on every machine.
     /// `None` if work was not recorded.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -20,6 +20,15 @@ pub struct Cost {
 }
 
 impl Cost {
+    /// The gap between two costs, in each measure.
+    pub fn abs_diff(self, other: Cost) -> Cost {
+        Cost {
+            steps: self.steps.abs_diff(other.steps),
+            work: self.work.abs_diff(other.work),
+            ns: (self.ns - other.ns).abs(),
+        }
+    }
+
     /// A part of this cost: one fraction of its opcodes and work, and another of its time.
     pub(crate) fn part(self, counted: f64, timed: f64) -> Cost {
         let part = |whole: u64| (whole as f64 * counted).round() as u64;
