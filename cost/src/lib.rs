@@ -31,7 +31,6 @@
 
 mod embed;
 mod error;
-mod export;
 pub mod profile;
 pub mod report;
 mod selection;
@@ -48,6 +47,8 @@ pub mod diff;
 #[cfg(feature = "step")]
 #[doc(hidden)]
 pub mod explain;
+#[doc(hidden)]
+pub mod export;
 #[doc(hidden)]
 pub mod measure;
 #[doc(hidden)]

@@ -2,7 +2,7 @@
 
 mod callgrind;
 mod csv;
-mod html;
+pub mod html;
 mod lcov;
 mod ledger;
 #[cfg(feature = "pprof")]

@@ -79,7 +79,6 @@ fn totals(report: &Report) -> String {
 pub(crate) struct Advice {
     pub finding: String,
     /// The line that it is about, as a place in `Totals::lines`.
-    #[allow(dead_code)]
     pub line: Option<usize>,
     /// The option that shows more.
     next: String,

@@ -1,0 +1,64 @@
+//! The page of `cost diff`: both sources side by side, and a differential flame graph.
+
+use std::io::{self, Write};
+
+use rustc_hash::FxHashMap;
+use serde_json::json;
+
+use super::data::{self, Measure};
+use super::page::Page;
+use crate::profile::Profile;
+use crate::selection::{Report, ReportOptions};
+
+const PAGE: Page = Page {
+    body: include_str!("comparison/page.html"),
+    style: include_str!("comparison/style.css"),
+    modules: &[
+        include_str!("parts/sides.js"),
+        include_str!("comparison/sources.js"),
+        include_str!("comparison/main.js"),
+    ],
+};
+
+/// Two profiles and what was concluded from them. Each pair is before, then after.
+pub struct Comparison<'a> {
+    pub names: [&'a str; 2],
+    /// Each may be the sum of several runs; the page shows one run's worth.
+    pub profiles: [&'a Profile; 2],
+    /// The answer. Its first sentence is the headline.
+    pub verdict: Vec<String>,
+    /// How the answer was reached.
+    pub notes: Vec<String>,
+    /// A file before, that file after, and for each of its lines, from 0, the line that it became.
+    pub files: Vec<(usize, usize, Vec<Option<usize>>)>,
+}
+
+pub fn comparison(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
+    let options = ReportOptions::default();
+    let reports = comparison.profiles.map(|profile| Report::whole(profile, &options));
+    let all_have_work = reports.iter().all(|report| report.totals.has_work());
+    let measure = match reports.each_ref().map(Measure::of) {
+        [Measure::Time, Measure::Time] => Measure::Time,
+        _ if all_have_work => Measure::Work,
+        _ => Measure::Opcodes,
+    };
+    let data = json!({
+        "names": comparison.names,
+        "sides": reports.each_ref().map(|report| data::run(report, measure)),
+        "runs": comparison.profiles.map(|profile| profile.runs.max(1)),
+        "verdict": comparison.verdict,
+        "notes": comparison.notes,
+        "files": comparison.files,
+        "functions": successors(comparison),
+    });
+    PAGE.write(&data, out)
+}
+
+/// For each function before, the one of that name in what its file became.
+fn successors(comparison: &Comparison) -> Vec<Option<usize>> {
+    let [before, after] = comparison.profiles.map(|profile| profile.functions.iter());
+    let by_name: FxHashMap<_, _> = after.map(|f| (f.file, &f.name)).zip(0..).collect();
+    let became: FxHashMap<_, _> =
+        comparison.files.iter().map(|&(from, to, _)| (from, to)).collect();
+    before.map(|f| by_name.get(&(*became.get(&f.file)?, &f.name)).copied()).collect()
+}
