@@ -1,6 +1,7 @@
 //! What can go wrong between source text and a returned value.
 
 use cost_compiler::Diagnostics;
+use cost_vm::native::ValueError;
 use cost_vm::{CallError, Failure};
 
 use crate::measure::ClockError;
@@ -32,6 +33,12 @@ pub enum Error {
     /// The clock that was asked for cannot be used on this machine.
     #[error(transparent)]
     Clock(#[from] ClockError),
+}
+
+impl From<ValueError> for Error {
+    fn from(error: ValueError) -> Error {
+        Error::Call(error.into())
+    }
 }
 
 fn suggestion(similar: &Option<String>) -> String {

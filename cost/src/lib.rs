@@ -65,12 +65,20 @@ pub mod toolkit;
 pub mod view;
 
 pub use cost_compiler::{Diagnostic, Diagnostics};
+pub use cost_derive::Adt;
 pub use cost_vm as vm;
 pub use cost_vm::host::OsHost;
-pub use cost_vm::native::{Context, List, NativeModule, Record, Stop, Value};
+pub use cost_vm::native::{Adt, Guard, Handle, HostObject, List, Record, Value, ValueError};
+pub use cost_vm::native::{Context, NativeModule, Stop};
 pub use embed::{Builder, Script, declaration};
 pub use error::Error;
 pub use measure::{ClockError, ClockKind, Settings};
 pub use profile::{Mode, Profile};
 pub use report::{Format, ReportOptions, View};
 pub use sources::{Program, SearchPath, Sources, bundled_programs};
+
+/// What the code of `#[derive(Adt)]` uses.
+#[doc(hidden)]
+pub mod derived {
+    pub use cost_vm::native::{Field, Reader, Variant, Writer};
+}

@@ -2,3 +2,4 @@
 
 mod embedding;
 mod generated;
+mod values;

@@ -116,6 +116,11 @@ impl Script {
         Some(profile)
     }
 
+    #[allow(dead_code)]
+    pub(crate) fn profiler(&mut self) -> Option<(&mut Profiler, &Vm)> {
+        Some((self.profiler.as_mut()?, &self.vm))
+    }
+
     /// The compiled program, which [`Builder::load`] can put in another VM.
     pub fn program(&self) -> &Program {
         &self.program

@@ -5,7 +5,7 @@ use super::schedule::Root;
 use super::{ThreadState, Vm};
 use crate::code::Module;
 use crate::heap::OutOfMemory;
-use crate::native::{List, Opaque, Signature, Ty, Value};
+use crate::native::{List, Opaque, Signature, Transfer, Ty, Value, ValueError};
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -35,6 +35,8 @@ pub enum CallError {
     OutOfMemory,
     /// The call has not returned: it is paused, it failed, or its thread was ended.
     NoResult,
+    /// An argument or the result cannot cross.
+    Value(ValueError),
 }
 
 impl fmt::Display for CallError {
@@ -47,6 +49,7 @@ impl fmt::Display for CallError {
             CallError::NoSuchInstance => f.write_str("this VM has no such instance"),
             CallError::OutOfMemory => f.write_str("the module's data passes the memory limit"),
             CallError::NoResult => f.write_str("the call has not returned"),
+            CallError::Value(cause) => cause.fmt(f),
         }
     }
 }
@@ -56,6 +59,15 @@ impl std::error::Error for CallError {}
 impl From<OutOfMemory> for CallError {
     fn from(_: OutOfMemory) -> CallError {
         CallError::OutOfMemory
+    }
+}
+
+impl From<ValueError> for CallError {
+    fn from(error: ValueError) -> CallError {
+        match error {
+            ValueError::OutOfMemory => CallError::OutOfMemory,
+            error => CallError::Value(error),
+        }
     }
 }
 
@@ -119,7 +131,7 @@ impl Vm {
             self.program.sites[(*target.entry).site.index()].arrivals += 1;
             self.schedule.root = Some(Root { id: thread.id, ends_run, has_returned: false });
             arguments
-                .write(&mut self.heap, fp.add(FRAME_HEADER))
+                .write(&mut Transfer::new(&mut self.heap, &mut self.bridge), fp.add(FRAME_HEADER))
                 .inspect_err(|_| self.abandon_call())?;
             Ok(Pending { thread: thread.id, result: PhantomData })
         }
@@ -165,11 +177,14 @@ impl Vm {
         let is_right = top.is_some_and(|function| {
             let module = &self.program.modules[function.module as usize].module;
             let result = module.signature(function.index as usize).1;
-            result.map_or(R::TYPE.slots() == 0, |ty| R::TYPE.matches(&module.types, ty))
+            result.map_or(R::SLOTS == 0, |ty| R::TYPE.matches(&module.types, ty))
         });
+        let (at, mut transfer) =
+            (thread.stack.start, Transfer::new(&mut self.heap, &mut self.bridge));
         // SAFETY: the function left a result of that type at the start of the stack.
-        let value = is_right.then(|| unsafe { R::read(thread.stack.start) });
+        let value = is_right.then(|| unsafe { R::read(&mut transfer, at) });
         self.abandon_call();
-        value.ok_or(CallError::NoResult)
+        self.release_resources();
+        Ok(value.ok_or(CallError::NoResult)??)
     }
 }

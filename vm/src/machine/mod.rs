@@ -26,7 +26,7 @@ use crate::budget::Budget;
 use crate::code::TypeId;
 use crate::heap::{Heap, Object};
 use crate::host::Host;
-use crate::native::{NativeModule, Requests};
+use crate::native::{Bridge, NativeModule, Requests};
 use crate::outcome::Fault;
 use crate::probe::{Callee, Site, ThreadId};
 use crate::system::System;
@@ -63,6 +63,7 @@ pub struct Vm {
     schedule: Schedule,
     system: System,
     requests: Requests,
+    bridge: Bridge,
     stop: Arc<AtomicBool>,
     /// The module data that the host holds, by [`Instance`].
     instances: Vec<Option<(u32, Object)>>,
@@ -91,6 +92,7 @@ impl Vm {
             schedule: Schedule::default(),
             system: System::new(host, budget, Arc::clone(&stop)),
             requests: Requests::default(),
+            bridge: Bridge::default(),
             stop,
             instances: Vec::new(),
         }

@@ -3,7 +3,7 @@
 use super::exec::{Cell, Exit, FrameHeader};
 use super::{Doing, ThreadState, Vm};
 use crate::heap::SLOT;
-use crate::native::{Context, Memory, Stop};
+use crate::native::{Context, Memory, Stop, Transfer};
 use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering;
 
@@ -24,7 +24,7 @@ impl Vm {
         let (site, call, before) = ((*cell).site, &*(*cell).data.call, self.heap.allocations);
         let function = &mut self.program.natives.get_unchecked_mut(native as usize).function;
         let memory = Memory {
-            heap: &mut self.heap,
+            transfer: Transfer::new(&mut self.heap, &mut self.bridge),
             arguments: frame.add(1).cast(),
             result: (*frame).result,
             parameters: function.signature.parameters,
@@ -72,6 +72,6 @@ impl Vm {
     /// Tells the system of resources whose last reference has gone.
     #[cold]
     pub(super) fn release_resources(&mut self) {
-        self.heap.released.drain(..).for_each(|resource| self.system.release(resource));
+        self.bridge.release_resources(&mut self.heap, &mut self.system);
     }
 }

@@ -1,9 +1,11 @@
 //! What a native function can reach while it runs.
 
-use super::value::Sealed;
-use super::{Parameter, Stop, Ty, Value, signature};
+use super::error::{Stop, ValueError};
+use super::signature::Ty;
+use super::transfer::Transfer;
+use super::value::{Sealed, Value};
 use crate::code::{Module, Type};
-use crate::heap::{Heap, Object, SLOT};
+use crate::heap::{Object, SLOT};
 use crate::system::{Region, System};
 use crate::text::Argument;
 use std::marker::PhantomData;
@@ -37,7 +39,13 @@ impl Context<'_> {
 
     /// Allows or holds off the search for cycles. It still runs if memory would run out.
     pub(crate) fn enable_collector(&mut self, enabled: bool) {
-        self.memory.heap.collector_enabled = enabled;
+        self.memory.transfer.heap.collector_enabled = enabled;
+    }
+
+    /// Lets go of the files and host objects whose last reference has gone.
+    pub(crate) fn release_resources(&mut self) {
+        let transfer = &mut self.memory.transfer;
+        transfer.bridge.release_resources(transfer.heap, self.system);
     }
 
     /// Passes a command to the probe.
@@ -55,6 +63,71 @@ impl Context<'_> {
         }
         (self.requests.pending, self.requests.table_for) = (true, Some(self.thread));
         Err(Stop::Block)
+    }
+}
+
+/// A type that a native function can take: any [`Value`], an [`Array`], or last, [`Varargs`].
+pub trait Parameter: Sized + Sealed {
+    /// `None` stands for `*`.
+    #[doc(hidden)]
+    const DECLARED: Option<Ty>;
+    #[doc(hidden)]
+    const SLOTS: usize;
+
+    /// # Safety
+    ///
+    /// `at` holds the call's argument number `place`, whose type `DECLARED` matches.
+    #[doc(hidden)]
+    unsafe fn take(memory: &mut Memory, at: *const u8, place: usize) -> Result<Self, ValueError>;
+}
+
+impl<T: Value> Parameter for T {
+    const DECLARED: Option<Ty> = Some(T::TYPE);
+    const SLOTS: usize = <T as Value>::SLOTS;
+
+    #[inline(always)]
+    unsafe fn take(memory: &mut Memory, at: *const u8, _: usize) -> Result<T, ValueError> {
+        // SAFETY: as the caller promised.
+        unsafe { T::read(&mut memory.transfer, at) }
+    }
+}
+
+/// What a native function can return: a [`Value`], `()` or a [`Later`](super::Later), each alone or
+/// in a `Result` with [`Stop`].
+pub trait Returned: Sized {
+    type Value: Value;
+
+    #[doc(hidden)]
+    fn into_result(self, cx: &mut Context) -> Result<Self::Value, Stop>;
+
+    /// What the function returned before, if this thread has been waiting for that.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn awaited(_: &mut Context) -> Option<Self> {
+        None
+    }
+}
+
+impl<T: Value> Returned for T {
+    type Value = T;
+
+    #[inline(always)]
+    fn into_result(self, _: &mut Context) -> Result<T, Stop> {
+        Ok(self)
+    }
+}
+
+impl<T: Returned> Returned for Result<T, Stop> {
+    type Value = T::Value;
+
+    #[inline(always)]
+    fn into_result(self, cx: &mut Context) -> Result<T::Value, Stop> {
+        self?.into_result(cx)
+    }
+
+    #[inline(always)]
+    fn awaited(cx: &mut Context) -> Option<Self> {
+        T::awaited(cx).map(Ok)
     }
 }
 
@@ -76,9 +149,10 @@ impl<T: Value> Sealed for Array<T> {}
 
 impl<T: Value> Parameter for Array<T> {
     const DECLARED: Option<Ty> = Some(Ty::Array(&T::TYPE));
+    const SLOTS: usize = 1;
 
-    unsafe fn take(_: *const u8, place: usize) -> Self {
-        Array { place, element: PhantomData }
+    unsafe fn take(_: &mut Memory, _: *const u8, place: usize) -> Result<Self, ValueError> {
+        Ok(Array { place, element: PhantomData })
     }
 }
 
@@ -90,9 +164,10 @@ impl Sealed for Varargs {}
 
 impl Parameter for Varargs {
     const DECLARED: Option<Ty> = None;
+    const SLOTS: usize = 0;
 
-    unsafe fn take(_: *const u8, _: usize) -> Self {
-        Varargs(())
+    unsafe fn take(_: &mut Memory, _: *const u8, _: usize) -> Result<Self, ValueError> {
+        Ok(Varargs(()))
     }
 }
 
@@ -105,7 +180,7 @@ impl Number for f64 {}
 
 /// The arguments of the call in progress.
 pub struct Memory<'a> {
-    pub(crate) heap: &'a mut Heap,
+    pub(crate) transfer: Transfer<'a>,
     pub(crate) arguments: *const u8,
     pub(crate) result: *mut u8,
     pub(crate) parameters: &'static [Option<Ty>],
@@ -118,7 +193,7 @@ impl Memory<'_> {
     #[inline]
     fn object<T: Value>(&self, array: Array<T>) -> Object {
         assert!(self.parameters.get(array.place) == Some(&Array::<T>::DECLARED));
-        let before = self.parameters[..array.place].iter().map(|&ty| signature::slots(ty));
+        let before = self.parameters[..array.place].iter().flatten().map(|ty| ty.slots());
         // SAFETY: that parameter is an array, as just checked.
         unsafe { *self.arguments.add(before.sum::<usize>() * SLOT).cast() }
     }
@@ -150,7 +225,7 @@ impl Memory<'_> {
         }
         let array = self.object(array);
         // SAFETY: the element exists and is a `T`.
-        unsafe { Ok(value.write(self.heap, array.element(index))?) }
+        unsafe { Ok(value.write(&mut self.transfer, array.element(index))?) }
     }
 
     /// The arguments beyond the declared ones.
@@ -166,9 +241,9 @@ impl Memory<'_> {
         places.skip(self.parameters.iter().flatten().count()).map(|(ty, at)| unsafe {
             let pointer = || *at.cast::<Object>();
             match ty {
-                Type::Int | Type::Fixed { .. } => Argument::Int(i32::read(at)),
-                Type::Big => Argument::Big(i64::read(at)),
-                Type::Real => Argument::Real(f64::read(at)),
+                Type::Int | Type::Fixed { .. } => Argument::Int(*at.cast()),
+                Type::Big => Argument::Big(*at.cast()),
+                Type::Real => Argument::Real(*at.cast()),
                 Type::Tuple(_) | Type::Adt { .. } => Argument::Other,
                 Type::Variant { .. } | Type::Applied { .. } => Argument::Other,
                 Type::String | Type::Opaque if pointer().is_string() => {

@@ -1,33 +1,43 @@
-//! Copying Rust values into slots and out again.
+//! Copying numbers, strings, sequences, tuples and records into slots and out again.
 
-use super::Ty;
+use super::error::ValueError;
+use super::signature::Ty;
+use super::transfer::{Transfer, pointer};
 use crate::code::Kind;
-use crate::heap::{Allocated, Form, Heap, Object, SLOT};
+use crate::heap::{Form, Object, SLOT};
+use std::any::TypeId;
 
 pub trait Sealed {}
 
-/// A Rust type with a counterpart in the VM. Values are copied each way.
-///
-/// | Rust | Limbo |
-/// | --- | --- |
-/// | `u8`, `i32`, `i64`, `f64` | `byte`, `int`, `big`, `real` |
-/// | `bool` | `int` |
-/// | `String` | `string` |
-/// | `Vec<T>` | `array of T` |
-/// | [`List<T>`] | `list of T` |
-/// | a tuple | a tuple, or an adt with those fields |
-/// | [`Record<T>`] | `ref` to an adt |
-/// | `()` | no result |
-pub trait Value: Sized + Sealed {
+pub(super) type Copied<T = ()> = Result<T, ValueError>;
+
+/// A Rust type with a counterpart in the VM. `docs/embedding.md` has the table of them.
+pub trait Value: Sized + Sealed + 'static {
     const TYPE: Ty;
-
-    /// Reads slots that hold a value of this type.
     #[doc(hidden)]
-    unsafe fn read(at: *const u8) -> Self;
+    const SLOTS: usize = 1;
 
-    /// Overwrites slots that hold a value of this type.
+    /// # Safety
+    ///
+    /// `at` holds a value, in this transfer's VM, of a type that [`TYPE`](Self::TYPE) matches.
     #[doc(hidden)]
-    unsafe fn write(self, heap: &mut Heap, at: *mut u8) -> Allocated<()>;
+    unsafe fn read(transfer: &mut Transfer, at: *const u8) -> Copied<Self>;
+
+    /// Overwrites the value at `at`. If that fails partway, the slots still hold a valid value.
+    ///
+    /// # Safety
+    ///
+    /// As for [`read`](Self::read). Zeroes are a value of any type.
+    #[doc(hidden)]
+    unsafe fn write(self, transfer: &mut Transfer, at: *mut u8) -> Copied;
+}
+
+/// A type whose `Option` is a pointer that may be `nil`: a struct, an enum, a
+/// [`Handle`](super::Handle), a [`Function`](super::Function) or a [`Channel`](super::Channel).
+pub trait Nullable: Value {
+    /// False for a struct, whose `Option` adds a `ref`.
+    #[doc(hidden)]
+    const IS_POINTER: bool = true;
 }
 
 /// A `list of T`, head first.
@@ -41,7 +51,7 @@ pub struct Record<T>(pub Option<T>);
 /// A [`Record`] that stands for something of the system's, such as a file. When its last reference
 /// goes, the system is given back the number.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Resource<T>(pub Option<(T, u32)>);
+pub(crate) struct Resource<T>(pub Option<(T, u32)>);
 
 /// A pointer of any type, which is not looked at. As a result it is nil.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,13 +65,15 @@ macro_rules! numbers {
             const TYPE: Ty = Ty::$ty;
 
             #[inline(always)]
-            unsafe fn read(at: *const u8) -> Self {
-                *at.cast()
+            unsafe fn read(_: &mut Transfer, at: *const u8) -> Copied<Self> {
+                // SAFETY: the slot holds such a number.
+                Ok(unsafe { *at.cast() })
             }
 
             #[inline(always)]
-            unsafe fn write(self, _: &mut Heap, at: *mut u8) -> Allocated<()> {
-                *at.cast() = self;
+            unsafe fn write(self, _: &mut Transfer, at: *mut u8) -> Copied {
+                // SAFETY: the slot holds such a number.
+                unsafe { *at.cast() = self };
                 Ok(())
             }
         }
@@ -69,42 +81,50 @@ macro_rules! numbers {
 }
 numbers!(u8 => Byte, i32 => Int, i64 => Big, f64 => Real);
 
-impl Sealed for bool {}
+/// Types that cross as another, by two conversions that give `None` for a value out of range.
+macro_rules! converted {
+    ($($rust:ty),+ => $limbo:ty) => {
+        $(converted!($rust => $limbo, |n: $limbo| n.try_into().ok(), |n: $rust| n.try_into().ok());)+
+    };
+    ($rust:ty => $limbo:ty, $from:expr, $into:expr) => {
+        impl Sealed for $rust {}
 
-impl Value for bool {
-    const TYPE: Ty = Ty::Int;
+        impl Value for $rust {
+            const TYPE: Ty = <$limbo>::TYPE;
 
-    unsafe fn read(at: *const u8) -> Self {
-        i32::read(at) != 0
-    }
+            #[inline]
+            unsafe fn read(transfer: &mut Transfer, at: *const u8) -> Copied<Self> {
+                // SAFETY: the two have one type in the VM.
+                $from(unsafe { <$limbo>::read(transfer, at)? }).ok_or(ValueError::OutOfRange)
+            }
 
-    unsafe fn write(self, heap: &mut Heap, at: *mut u8) -> Allocated<()> {
-        i32::from(self).write(heap, at)
-    }
+            #[inline]
+            unsafe fn write(self, transfer: &mut Transfer, at: *mut u8) -> Copied {
+                let value: $limbo = $into(self).ok_or(ValueError::OutOfRange)?;
+                // SAFETY: the two have one type in the VM.
+                unsafe { value.write(transfer, at) }
+            }
+        }
+    };
 }
-
-#[inline(always)]
-unsafe fn object(at: *const u8) -> Object {
-    *at.cast()
-}
-
-/// Stores a new object before it is filled, so that running out of memory cannot leak it.
-unsafe fn store(heap: &mut Heap, at: *mut u8, object: Object) -> Object {
-    heap.replace(at.cast(), object);
-    object
-}
+converted!(i8, i16, u16 => i32);
+converted!(u32, u64, usize => i64);
+converted!(bool => i32, |n| Some(n != 0), |b| Some(i32::from(b)));
+converted!(char => i32, |n| char::from_u32(n as u32), |c| Some(c as i32));
+converted!(f32 => f64, |x| Some(x as f32), |x| Some(f64::from(x)));
 
 impl Sealed for Opaque {}
 
 impl Value for Opaque {
     const TYPE: Ty = Ty::Opaque;
 
-    unsafe fn read(_: *const u8) -> Self {
-        Opaque
+    unsafe fn read(_: &mut Transfer, _: *const u8) -> Copied<Self> {
+        Ok(Opaque)
     }
 
-    unsafe fn write(self, heap: &mut Heap, at: *mut u8) -> Allocated<()> {
-        store(heap, at, Object::NIL);
+    unsafe fn write(self, transfer: &mut Transfer, at: *mut u8) -> Copied {
+        // SAFETY: the slot holds a pointer, and any pointer may be nil.
+        unsafe { transfer.store(at, Object::NIL) };
         Ok(())
     }
 }
@@ -114,13 +134,17 @@ impl Sealed for String {}
 impl Value for String {
     const TYPE: Ty = Ty::String;
 
-    unsafe fn read(at: *const u8) -> Self {
-        object(at).text().to_str().into_owned()
+    unsafe fn read(transfer: &mut Transfer, at: *const u8) -> Copied<Self> {
+        // SAFETY: the slot holds a string or nil.
+        let text = unsafe { (*at.cast::<Object>()).text() };
+        transfer.will_read(text.len())?;
+        Ok(text.to_str().into_owned())
     }
 
-    unsafe fn write(self, heap: &mut Heap, at: *mut u8) -> Allocated<()> {
-        let string = heap.string(&self)?;
-        store(heap, at, string);
+    unsafe fn write(self, transfer: &mut Transfer, at: *mut u8) -> Copied {
+        let string = transfer.heap.string(&self)?;
+        // SAFETY: the slot holds a string or nil.
+        unsafe { transfer.store(at, string) };
         Ok(())
     }
 }
@@ -130,25 +154,34 @@ impl<T: Value> Sealed for Vec<T> {}
 impl<T: Value> Value for Vec<T> {
     const TYPE: Ty = Ty::Array(&T::TYPE);
 
-    unsafe fn read(at: *const u8) -> Self {
-        let array = object(at);
-        if array.is_nil() {
-            return Vec::new();
+    unsafe fn read(transfer: &mut Transfer, at: *const u8) -> Copied<Self> {
+        // SAFETY: the slot holds an array of `T`, or nil.
+        unsafe {
+            let Some(array) = pointer(at) else { return Ok(Vec::new()) };
+            let (elements, stride, length) = (array.elements(), array.stride(), array.length());
+            transfer.will_read((length as usize).saturating_mul(stride.max(1)))?;
+            let mut values = Vec::with_capacity(length as usize);
+            for index in 0..length as usize {
+                values.push(T::read(transfer, elements.add(index * stride))?);
+            }
+            Ok(values)
         }
-        let (elements, stride) = (array.elements(), array.stride());
-        (0..array.length() as usize).map(|index| T::read(elements.add(index * stride))).collect()
     }
 
     /// An empty vector becomes nil, as Limbo's libraries give it.
-    unsafe fn write(self, heap: &mut Heap, at: *mut u8) -> Allocated<()> {
-        if self.is_empty() {
-            return Opaque.write(heap, at);
+    unsafe fn write(self, transfer: &mut Transfer, at: *mut u8) -> Copied {
+        // SAFETY: the slot holds an array of `T` or nil, and the new one has room for each value.
+        unsafe {
+            if self.is_empty() {
+                return Opaque.write(transfer, at);
+            }
+            let packing = transfer.packing::<T>(T::TYPE)?;
+            let array = transfer.heap.array(packing, self.len())?;
+            let (elements, stride) = (transfer.store(at, array).elements(), array.stride());
+            let mut values = self.into_iter().enumerate();
+            values
+                .try_for_each(|(index, value)| value.write(transfer, elements.add(index * stride)))
         }
-        let packing = T::TYPE.packing(heap)?;
-        let array = heap.array(packing, self.len())?;
-        let (elements, stride) = (store(heap, at, array).elements(), array.stride());
-        let mut values = self.into_iter().enumerate();
-        values.try_for_each(|(index, value)| value.write(heap, elements.add(index * stride)))
     }
 }
 
@@ -157,17 +190,29 @@ impl<T: Value> Sealed for List<T> {}
 impl<T: Value> Value for List<T> {
     const TYPE: Ty = Ty::List(&T::TYPE);
 
-    unsafe fn read(at: *const u8) -> Self {
-        List(object(at).cells().map(|cell| T::read(cell.slot(1))).collect())
+    unsafe fn read(transfer: &mut Transfer, at: *const u8) -> Copied<Self> {
+        // SAFETY: the slot holds a list, each of whose cells has the next and then a `T`.
+        unsafe {
+            let values = (*at.cast::<Object>()).cells().map(|cell| {
+                transfer.will_read((1 + T::SLOTS) * SLOT)?;
+                T::read(transfer, cell.slot(1))
+            });
+            values.collect::<Copied<_>>().map(List)
+        }
     }
 
-    unsafe fn write(self, heap: &mut Heap, mut at: *mut u8) -> Allocated<()> {
-        let shape = heap.shape(&[vec![Kind::Pointer], T::TYPE.layout()].concat())?;
-        store(heap, at, Object::NIL);
-        for value in self.0 {
-            let cell = heap.record(shape, 1 + T::TYPE.slots())?;
-            at = store(heap, at, cell).slot(0);
-            value.write(heap, cell.slot(1))?;
+    unsafe fn write(self, transfer: &mut Transfer, mut at: *mut u8) -> Copied {
+        let shape = transfer.shape((TypeId::of::<Self>(), 0), || {
+            [vec![Kind::Pointer], T::TYPE.layout()].concat()
+        })?;
+        // SAFETY: as for `read`.
+        unsafe {
+            transfer.store(at, Object::NIL);
+            for value in self.0 {
+                let cell = transfer.heap.record(shape, 1 + T::SLOTS)?;
+                at = transfer.store(at, cell).slot(0);
+                value.write(transfer, cell.slot(1))?;
+            }
         }
         Ok(())
     }
@@ -179,16 +224,52 @@ impl<T: Value> Value for Record<T> {
     const TYPE: Ty = Ty::Ref(&T::TYPE);
 
     #[inline]
-    unsafe fn read(at: *const u8) -> Self {
-        Record((!object(at).is_nil()).then(|| T::read(object(at).0)))
+    unsafe fn read(transfer: &mut Transfer, at: *const u8) -> Copied<Self> {
+        // SAFETY: the slot holds a record with the slots of a `T`, or nil.
+        unsafe {
+            let Some(record) = pointer(at) else { return Ok(Record(None)) };
+            transfer.will_read(T::SLOTS * SLOT)?;
+            Ok(Record(Some(T::read(transfer, record.0)?)))
+        }
     }
 
-    unsafe fn write(self, heap: &mut Heap, at: *mut u8) -> Allocated<()> {
-        let Some(fields) = self.0 else { return Opaque.write(heap, at) };
-        let shape = T::TYPE.shape(heap)?;
-        let record = heap.record(shape, T::TYPE.slots())?;
-        let record = store(heap, at, record);
-        fields.write(heap, record.0)
+    unsafe fn write(self, transfer: &mut Transfer, at: *mut u8) -> Copied {
+        // SAFETY: as for `read`.
+        unsafe {
+            let Some(fields) = self.0 else { return Opaque.write(transfer, at) };
+            let shape = transfer.shape((TypeId::of::<Self>(), 0), || T::TYPE.layout())?;
+            let record = transfer.heap.record(shape, T::SLOTS)?;
+            transfer.store(at, record);
+            fields.write(transfer, record.0)
+        }
+    }
+}
+
+impl<T: Nullable> Sealed for Option<T> {}
+
+impl<T: Nullable> Value for Option<T> {
+    const TYPE: Ty = if T::IS_POINTER { T::TYPE } else { Record::<T>::TYPE };
+
+    #[inline]
+    unsafe fn read(transfer: &mut Transfer, at: *const u8) -> Copied<Self> {
+        // SAFETY: the slot holds nil, or the one of these that `TYPE` chose.
+        unsafe {
+            match T::IS_POINTER {
+                true => pointer(at).map(|_| T::read(transfer, at)).transpose(),
+                false => Ok(Record::read(transfer, at)?.0),
+            }
+        }
+    }
+
+    #[inline]
+    unsafe fn write(self, transfer: &mut Transfer, at: *mut u8) -> Copied {
+        // SAFETY: as for `read`.
+        unsafe {
+            match self {
+                Some(value) if T::IS_POINTER => value.write(transfer, at),
+                value => Record(value).write(transfer, at),
+            }
+        }
     }
 }
 
@@ -197,18 +278,26 @@ impl<T: Value> Sealed for Resource<T> {}
 impl<T: Value> Value for Resource<T> {
     const TYPE: Ty = Ty::Ref(&T::TYPE);
 
-    unsafe fn read(at: *const u8) -> Self {
-        let is_resource = !object(at).is_nil() && object(at).header().form == Form::Resource;
-        Resource(is_resource.then(|| (T::read(object(at).0), *object(at).slot(T::TYPE.slots()))))
+    unsafe fn read(transfer: &mut Transfer, at: *const u8) -> Copied<Self> {
+        // SAFETY: the slot holds a record with the slots of a `T`, or nil. A resource has its
+        // number after those.
+        unsafe {
+            let record = pointer(at).filter(|record| record.header().form == Form::Resource);
+            let Some(record) = record else { return Ok(Resource(None)) };
+            Ok(Resource(Some((T::read(transfer, record.0)?, *record.slot(T::SLOTS)))))
+        }
     }
 
-    unsafe fn write(self, heap: &mut Heap, at: *mut u8) -> Allocated<()> {
-        const { assert!(T::TYPE.slots() < 32, "a resource must be a small object") };
-        let Some((fields, number)) = self.0 else { return Opaque.write(heap, at) };
-        let shape = T::TYPE.shape(heap)?;
-        let record = heap.allocate(Form::Resource, shape, (T::TYPE.slots() + 1) * SLOT)?;
-        *store(heap, at, record).slot(T::TYPE.slots()) = number;
-        fields.write(heap, record.0)
+    unsafe fn write(self, transfer: &mut Transfer, at: *mut u8) -> Copied {
+        const { assert!(T::SLOTS < 32, "a resource must be a small object") };
+        // SAFETY: as for `read`.
+        unsafe {
+            let Some((fields, number)) = self.0 else { return Opaque.write(transfer, at) };
+            let shape = transfer.shape((TypeId::of::<Self>(), 0), || T::TYPE.layout())?;
+            let record = transfer.heap.allocate(Form::Resource, shape, (T::SLOTS + 1) * SLOT)?;
+            *transfer.store(at, record).slot(T::SLOTS) = number;
+            fields.write(transfer, record.0)
+        }
     }
 }
 
@@ -221,17 +310,22 @@ macro_rules! tuples {
         #[allow(non_snake_case, unused, clippy::unused_unit)]
         impl<$($T: Value),*> Value for ($($T,)*) {
             const TYPE: Ty = Ty::Tuple(&[$($T::TYPE),*]);
+            const SLOTS: usize = 0 $(+ $T::SLOTS)*;
 
             #[inline]
-            unsafe fn read(mut at: *const u8) -> Self {
-                $(let $T = $T::read(at); at = at.add(const { $T::TYPE.slots() } * SLOT);)*
-                ($($T,)*)
+            unsafe fn read(transfer: &mut Transfer, mut at: *const u8) -> Copied<Self> {
+                // SAFETY: the parts lie side by side.
+                unsafe {
+                    $(let $T = $T::read(transfer, at)?; at = at.add($T::SLOTS * SLOT);)*
+                    Ok(($($T,)*))
+                }
             }
 
             #[inline]
-            unsafe fn write(self, heap: &mut Heap, mut at: *mut u8) -> Allocated<()> {
+            unsafe fn write(self, transfer: &mut Transfer, mut at: *mut u8) -> Copied {
                 let ($($T,)*) = self;
-                $($T.write(heap, at)?; at = at.add(const { $T::TYPE.slots() } * SLOT);)*
+                // SAFETY: the parts lie side by side.
+                unsafe { $($T.write(transfer, at)?; at = at.add($T::SLOTS * SLOT);)* }
                 Ok(())
             }
         }
