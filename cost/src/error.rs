@@ -13,6 +13,9 @@ pub enum Error {
     /// No program has this name, though one has a name like it.
     #[error("cannot find {name}{}", suggestion(.similar))]
     NotFound { name: String, similar: Option<String> },
+    /// There is a compiled `.dis` file at this path, but not the source that it came from.
+    #[error("{0} has no .b source beside it; cost runs source, not compiled .dis files")]
+    NoSource(String),
     #[error("cannot read {path}: {cause}")]
     Unreadable { path: String, cause: std::io::Error },
     /// The source has errors. They are data, and `Display` shows them with their lines.

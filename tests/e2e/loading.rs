@@ -7,6 +7,7 @@ use crate::scratch::{Scratch, program};
 
 trials![
     a_module_is_found_beside_the_program_and_then_here,
+    a_dis_file_with_no_source_is_said_to_be_that,
     interfaces_are_found_beside_the_file_and_then_by_option,
     an_inferno_tree_supplies_interfaces_and_modules,
     bundled_programs_keep_their_own_interfaces,
@@ -41,6 +42,18 @@ fn a_module_is_found_beside_the_program_and_then_here() {
     let run =
         scratch.cost(&format!("run app/main both.dis here.dis sub/deep.dis {absolute} no.dis"));
     run.succeeds().prints("app/both\nhere\napp/sub/deep\nhere\nnil: 'no.dis' does not exist\n");
+}
+
+fn a_dis_file_with_no_source_is_said_to_be_that() {
+    let scratch = Scratch::new();
+    scratch.write("main.b", loader());
+    for file in ["old.dis", "bench.dis", "tree/dis/lost.dis"] {
+        scratch.write(file, "compiled");
+    }
+    for name in ["old.dis", "old", "bench.dis", "--root tree lost", "--root tree /dis/lost.dis"] {
+        scratch.cost(&format!("run {name}")).refuses(".dis has no .b source beside it");
+    }
+    scratch.cost("run main old.dis").succeeds().shows("old.dis has no .b source beside it");
 }
 
 fn interfaces_are_found_beside_the_file_and_then_by_option() {

@@ -61,6 +61,20 @@ impl FileCache {
         Ok(Some(file))
     }
 
+    /// Fails if one of these places has a `.dis` file with no `.b` beside it.
+    pub fn refuse_compiled<'a>(
+        &self,
+        places: impl IntoIterator<Item = &'a Place>,
+    ) -> Result<(), Error> {
+        let compiled = places.into_iter().find_map(|place| match place {
+            Place::Disk(path) if self.reaches_disk && !path.with_extension("b").exists() => {
+                Some(path.with_extension("dis")).filter(|compiled| compiled.is_file())
+            }
+            _ => None,
+        });
+        compiled.map_or(Ok(()), |path| Err(Error::NoSource(path.display().to_string())))
+    }
+
     /// The same for every way to name one file, and `None` if there is no such file.
     fn identify(&self, place: &Place) -> Option<Place> {
         match place {

@@ -54,7 +54,14 @@ impl Sources {
 
     fn compile_first(&self, name: &str, places: &[Place]) -> Result<Program, Error> {
         let mut cache = self.cache();
+        // The user's own `bench.dis` must not be taken for the bundled program.
+        if name.ends_with(".dis") && Path::new(name).is_relative() {
+            cache.refuse_compiled(&places[..1])?;
+        }
         let Some(file) = cache.find(places)? else {
+            let installed =
+                cache.search.under_root(&Path::new("/dis").join(name).to_string_lossy());
+            cache.refuse_compiled(places.iter().chain(&installed))?;
             let similar = similar_program(name, cache.reaches_disk);
             return Err(Error::NotFound { name: name.into(), similar });
         };
@@ -128,6 +135,7 @@ impl Program {
         let mut cache = self.sources.cache();
         let places = cache.search.module(path, &self.place);
         let Some(file) = cache.find(&places).map_err(refusal)? else {
+            cache.refuse_compiled(&places).map_err(refusal)?;
             let message = format!("'{path}' does not exist");
             return Err(LoadError { message, details: String::new() });
         };

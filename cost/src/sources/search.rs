@@ -101,7 +101,7 @@ impl SearchPath {
         places
     }
 
-    fn under_root(&self, path: &str) -> Option<Place> {
+    pub(super) fn under_root(&self, path: &str) -> Option<Place> {
         Some(Place::disk(self.root.as_ref()?.join(path.strip_prefix('/')?)))
     }
 
