@@ -180,7 +180,7 @@ fn a_large_free_stays_and_is_named() {
 }
 
 #[test]
-fn sampling_finds_the_time_of_what_it_did_not_see() {
+fn without_an_observer_the_bursts_stand_for_the_rest() {
     let source = "main() { for(i := 0; i < 200000; i++) { cheap(); dear(); } cold(); }
         cheap() { time->spend(10); } dear() { time->spend(90); } cold() { time->spend(7777); }";
     let profile = profile(Mode::Sample, source);

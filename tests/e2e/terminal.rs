@@ -96,7 +96,7 @@ fn a_binary_format_is_kept_off_the_terminal() {
 
 fn a_long_run_shows_progress() {
     let scratch = Scratch::with_main("for(;;) {}");
-    let mut terminal = Terminal::start(scratch.command("--timeout 100 -f main.b"));
+    let mut terminal = Terminal::start(scratch.command("--mode exact --timeout 100 -f main.b"));
     terminal.wait_for("opcodes; Ctrl-C reports now; --mode sample");
     kill_process(Pid::from_child(&terminal.child), Signal::INT).unwrap();
     let text = terminal.finish().exits(130).stdout;

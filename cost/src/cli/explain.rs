@@ -8,6 +8,7 @@ use clap::ValueHint;
 use super::arguments::{Limits, SourceArgs};
 use super::output;
 use super::profile::MeasureArgs;
+use super::recorded::Recorded;
 use super::report::read_profile;
 use super::status::{Problem, Result, Status};
 use super::supervise::Supervisor;
@@ -103,9 +104,9 @@ fn measure(argv: &[String], args: &Args) -> Result<(Profile, Status)> {
     let program = args.source.compile(&argv[0])?;
     let supervisor = Supervisor::with_progress(&args.limits, args.measure.mode)?;
     let host = supervisor.attend(args.source.host()?, io::stdout().is_terminal());
-    let builder = supervisor.builder().host(host);
-    let mut script = args.limits.start(builder, &program, argv)?;
-    let (profile, end) = supervisor.profile(&mut script, args.measure.settings())?;
+    let settings = args.measure.settings();
+    let recorded = Recorded::start((&supervisor, &args.limits), (&program, argv), host, settings)?;
+    let (profile, end, _) = recorded.profile(&supervisor)?;
     end.show();
     Ok((profile, end.status))
 }

@@ -24,6 +24,7 @@ mod filter;
 mod manual;
 mod plot;
 mod profile;
+mod recorded;
 mod report;
 mod run;
 mod step;

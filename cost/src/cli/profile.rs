@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use clap::ValueHint;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use cost_vm::host::Host;
 
 use super::arguments::{Limits, SourceArgs};
+use super::recorded::Recorded;
 use super::report::{ReportArgs, Reporter};
 use super::status::{Problem, Result, Status};
 use super::supervise::Supervisor;
-use crate::Builder;
 use crate::measure::{ClockKind, Settings};
 use crate::profile::Mode;
 
@@ -40,8 +41,8 @@ pub struct Args {
 /// How a run is measured.
 #[derive(clap::Args, Clone, Debug, Default)]
 pub struct MeasureArgs {
-    /// Time every opcode, time random bursts, or only count
-    #[arg(long, value_parser = modes(), default_value = "exact")]
+    /// How much of the run to timestamp
+    #[arg(long, value_parser = modes(), default_value = "auto")]
     pub mode: Mode,
     /// Leave the clock's own cost in the times, as in 1999
     #[arg(long)]
@@ -53,11 +54,12 @@ pub struct MeasureArgs {
 
 fn modes() -> impl TypedValueParser<Value = Mode> {
     PossibleValuesParser::new([
-        PossibleValue::new("exact").help("Timestamp every opcode"),
-        PossibleValue::new("sample").help("Exact counts, with sampled times"),
-        PossibleValue::new("count").help("Counts only; no clock is read"),
+        PossibleValue::new("auto").help("All of a short run; a long one's opening, then bursts"),
+        PossibleValue::new("exact").help("Every opcode"),
+        PossibleValue::new("sample").help("Only short bursts"),
+        PossibleValue::new("count").help("Nothing; no clock is read"),
     ])
-    .try_map(|name| serde_json::from_value(name.into()))
+    .map(|name| serde_json::from_value(name.into()).unwrap_or(Mode::Auto))
 }
 
 impl MeasureArgs {
@@ -92,9 +94,9 @@ pub fn run(args: Args) -> Result {
     if !reporter.uses_stdout() {
         supervisor.grace = GRACE_FOR_A_FILE;
     }
-    let builder = builder(&args, &supervisor, &reporter)?;
-    let mut script = args.limits.start(builder, &program, &argv)?;
-    let (profile, end) = supervisor.profile(&mut script, args.measure.settings())?;
+    let (host, settings) = (host(&args, &supervisor, &reporter)?, args.measure.settings());
+    let recorded = Recorded::start((&supervisor, &args.limits), (&program, &argv), host, settings)?;
+    let (profile, end, script) = recorded.profile(&supervisor)?;
     end.show();
     // Tools such as `timeout` send a signal twice, and the second must not cost the report.
     if !matches!(end.status, Status::Interrupted(_)) {
@@ -108,11 +110,11 @@ pub fn run(args: Args) -> Result {
     Ok(end.status)
 }
 
-fn builder(args: &Args, supervisor: &Supervisor, reporter: &Reporter) -> Result<Builder> {
+fn host(args: &Args, supervisor: &Supervisor, reporter: &Reporter) -> Result<Box<dyn Host>> {
     let mut host = args.source.host()?;
     if reporter.needs_stdout_alone() {
         host = host.stdout(io::stderr());
     }
     let prints_on_terminal = reporter.needs_stdout_alone() || io::stdout().is_terminal();
-    Ok(supervisor.builder().host(supervisor.attend(host, prints_on_terminal)))
+    Ok(supervisor.attend(host, prints_on_terminal))
 }

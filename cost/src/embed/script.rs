@@ -95,7 +95,7 @@ impl Script {
 
     /// Measures all that runs from now on, and forgets any earlier measurements.
     pub fn start_profiling(&mut self, settings: Settings) -> Result<(), Error> {
-        self.profiler = Some(Profiler::new(settings)?);
+        self.profiler = Some(Profiler::new(settings)?.with_table(crate::view::vm_table));
         Ok(())
     }
 
@@ -116,7 +116,7 @@ impl Script {
         Some(profile)
     }
 
-    #[allow(dead_code)]
+    #[cfg(feature = "cli")]
     pub(crate) fn profiler(&mut self) -> Option<(&mut Profiler, &Vm)> {
         Some((self.profiler.as_mut()?, &self.vm))
     }

@@ -1,31 +1,31 @@
 //! The clocks that can stamp an opcode.
 #![allow(unsafe_code)]
 
-use super::fine::Scale;
-use clap::ValueEnum;
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 /// How long the cycle counter is compared with the standard clock to find its rate.
 const RATE_INTERVAL: Duration = Duration::from_micros(100);
+const KERNEL_CLOCK: &str = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
 const STEP_READS: usize = 256;
 const CLUSTER_TICKS: u64 = 2;
 
 /// One of this machine's clocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum ClockKind {
     /// The processor's cycle counter, with a fence on each side
-    #[value(aliases = ["fenced", "tsc"])]
+    #[cfg_attr(feature = "cli", value(aliases = ["fenced", "tsc"]))]
     Cycles,
     /// The cycle counter with no fences, in whose shadow an opcode can hide
     Bare,
     /// The standard clock
-    #[value(aliases = ["standard", "std", "instant"])]
+    #[cfg_attr(feature = "cli", value(aliases = ["standard", "std", "instant"]))]
     Monotonic,
     /// The standard clock, without the adjustments that keep it in time
     MonotonicRaw,
     /// The time of day
-    #[value(alias = "real-time")]
+    #[cfg_attr(feature = "cli", value(alias = "real-time"))]
     Realtime,
 }
 
@@ -36,9 +36,22 @@ pub struct ClockError(&'static str);
 impl ClockKind {
     /// The clock to use here, and why.
     pub fn best() -> (ClockKind, &'static str) {
-        match counter::quality() {
-            Ok(why) => (ClockKind::Cycles, why),
-            Err(why) => (ClockKind::Monotonic, why),
+        ClockKind::best_beside(std::fs::read_to_string(KERNEL_CLOCK).ok().as_deref())
+    }
+
+    /// The counter is no good if its rate varies or its cores disagree. The kernel checks for
+    /// both, and then keeps its own time by another clock.
+    fn best_beside(kernel_clock: Option<&str>) -> (ClockKind, &'static str) {
+        match kernel_clock.map(str::trim) {
+            None => {
+                (ClockKind::Monotonic, "the system does not say if it trusts the cycle counter")
+            }
+            name if name == counter::NAME => {
+                (ClockKind::Cycles, "the kernel keeps its own time by it")
+            }
+            Some(_) => {
+                (ClockKind::Monotonic, "the kernel does not keep its own time by the cycle counter")
+            }
         }
     }
 
@@ -72,21 +85,15 @@ pub struct Clock {
     ns_per_tick: f64,
 }
 
-/// What the operating system has let this thread do.
-#[derive(Clone, Copy)]
-pub(super) struct Usage {
-    pub running_ns: f64,
-    /// How often it has waited of its own accord.
-    pub waits: i64,
-}
-
 impl Clock {
     pub fn new(kind: ClockKind) -> Result<Clock, ClockError> {
         let source = match kind {
-            ClockKind::Cycles if counter::EXISTS => Source::Cycles,
-            ClockKind::Bare if counter::EXISTS => Source::Bare,
+            // A browser has no clock that Rust can read.
+            _ if cfg!(target_family = "wasm") => return Err(ClockError(kind.name())),
+            ClockKind::Cycles if counter::NAME.is_some() => Source::Cycles,
+            ClockKind::Bare if counter::NAME.is_some() => Source::Bare,
             ClockKind::Monotonic => Source::Monotonic(Instant::now()),
-            ClockKind::MonotonicRaw if system::raw_ns().is_some() => Source::MonotonicRaw,
+            ClockKind::MonotonicRaw if monotonic_raw_ns().is_some() => Source::MonotonicRaw,
             ClockKind::Realtime => Source::Realtime(SystemTime::now()),
             _ => return Err(ClockError(kind.name())),
         };
@@ -104,12 +111,17 @@ impl Clock {
         Clock { source: Source::Stopped, name: "none", ns_per_tick: 0.0 }
     }
 
+    /// Whether it keeps real time, and so can be compared with the system's clocks.
+    pub(super) fn is_real(&self) -> bool {
+        !matches!(self.source, Source::Custom(_) | Source::Stopped)
+    }
+
     pub(super) fn name(&self) -> &'static str {
         self.name
     }
 
     #[inline(always)]
-    pub(super) fn read(&self) -> u64 {
+    pub(crate) fn read(&self) -> u64 {
         (self.begin_read(), self.end_read()).0
     }
 
@@ -139,7 +151,7 @@ impl Clock {
     fn read_other(&self) -> u64 {
         match &self.source {
             Source::Monotonic(start) => start.elapsed().as_nanos() as u64,
-            Source::MonotonicRaw => system::raw_ns().unwrap_or(0),
+            Source::MonotonicRaw => monotonic_raw_ns().unwrap_or(0),
             Source::Realtime(start) => start.elapsed().unwrap_or_default().as_nanos() as u64,
             Source::Custom(read) => read(),
             _ => counter::bare(),
@@ -148,12 +160,8 @@ impl Clock {
 
     /// The nanoseconds between two readings; none if the clock went back.
     #[inline(always)]
-    pub(super) fn between(&self, earlier: u64, later: u64) -> f64 {
+    pub(crate) fn between(&self, earlier: u64, later: u64) -> f64 {
         (later.wrapping_sub(earlier) as i64).max(0) as f64 * self.ns_per_tick
-    }
-
-    pub(super) fn scale(&self) -> Scale {
-        Scale::new(self.ns_per_tick)
     }
 
     pub(super) fn ticks_in(&self, ns: f64) -> u64 {
@@ -166,7 +174,7 @@ impl Clock {
 
     /// The smallest difference that the clock really shows. A coarse clock's intervals fall in
     /// tight clusters, a tick or two wide, and its step is the least distance between those.
-    pub(super) fn step_ns(&self) -> f64 {
+    pub(crate) fn step_ns(&self) -> f64 {
         let interval = |spin| {
             let before = self.read();
             (0..spin).for_each(|_| std::hint::black_box(()));
@@ -183,11 +191,6 @@ impl Clock {
         marks.dedup();
         let least = marks.windows(2).map(|pair| pair[1] - pair[0]).min();
         least.unwrap_or(1) as f64 * self.ns_per_tick
-    }
-
-    /// `None` where the system does not say, or the clock is not the system's.
-    pub(super) fn usage(&self) -> Option<Usage> {
-        (!matches!(self.source, Source::Custom(_) | Source::Stopped)).then(system::usage).flatten()
     }
 }
 
@@ -207,19 +210,10 @@ fn counter_period() -> f64 {
 
 #[cfg(target_arch = "x86_64")]
 mod counter {
-    use std::arch::x86_64::{__cpuid, _mm_lfence, _rdtsc};
+    use std::arch::x86_64::{_mm_lfence, _rdtsc};
 
-    pub const EXISTS: bool = true;
-    const POWER_MANAGEMENT: u32 = 0x8000_0007;
-    const INVARIANT: u32 = 1 << 8;
-
-    pub fn quality() -> Result<&'static str, &'static str> {
-        let has_leaf = __cpuid(0x8000_0000).eax >= POWER_MANAGEMENT;
-        match has_leaf && __cpuid(POWER_MANAGEMENT).edx & INVARIANT != 0 {
-            true => Ok("the processor says that its counter runs at a constant rate"),
-            false => Err("the processor does not promise that its counter runs at a constant rate"),
-        }
-    }
+    /// Linux's name for it.
+    pub const NAME: Option<&str> = Some("tsc");
 
     #[inline(always)]
     pub fn bare() -> u64 {
@@ -238,11 +232,7 @@ mod counter {
 mod counter {
     use std::arch::asm;
 
-    pub const EXISTS: bool = true;
-
-    pub fn quality() -> Result<&'static str, &'static str> {
-        Ok("the architecture's counter always runs at a constant rate")
-    }
+    pub const NAME: Option<&str> = Some("arch_sys_counter");
 
     #[inline(always)]
     pub fn bare() -> u64 {
@@ -261,11 +251,7 @@ mod counter {
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 mod counter {
-    pub const EXISTS: bool = false;
-
-    pub fn quality() -> Result<&'static str, &'static str> {
-        Err("no cycle counter is known for this processor")
-    }
+    pub const NAME: Option<&str> = None;
 
     pub fn bare() -> u64 {
         0
@@ -274,62 +260,30 @@ mod counter {
     pub fn fence() {}
 }
 
-#[cfg(target_os = "linux")]
-mod system {
-    use super::Usage;
-
-    fn read(clock: libc::clockid_t) -> Option<u64> {
-        // SAFETY: all zeroes are a valid `timespec`, and the call writes only to it.
-        unsafe {
-            let mut time: libc::timespec = std::mem::zeroed();
-            let worked = libc::clock_gettime(clock, &mut time) == 0;
-            worked.then(|| time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64)
-        }
-    }
-
-    pub fn raw_ns() -> Option<u64> {
-        read(libc::CLOCK_MONOTONIC_RAW)
-    }
-
-    pub fn usage() -> Option<Usage> {
-        // SAFETY: all zeroes are a valid `rusage`, and the call writes only to it.
-        let waits = unsafe {
-            let mut usage: libc::rusage = std::mem::zeroed();
-            (libc::getrusage(libc::RUSAGE_THREAD, &mut usage) == 0).then_some(usage.ru_nvcsw)?
-        };
-        Some(Usage { running_ns: read(libc::CLOCK_THREAD_CPUTIME_ID)? as f64, waits: waits as _ })
+/// A POSIX clock's nanoseconds.
+#[cfg(all(unix, not(target_vendor = "apple")))]
+pub(super) fn system_ns(clock: libc::clockid_t) -> Option<u64> {
+    // SAFETY: all zeroes are a valid `timespec`, and the call writes only to it.
+    unsafe {
+        let mut time: libc::timespec = std::mem::zeroed();
+        let worked = libc::clock_gettime(clock, &mut time) == 0;
+        worked.then(|| time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64)
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-mod system {
-    pub fn raw_ns() -> Option<u64> {
-        None
-    }
-
-    pub fn usage() -> Option<super::Usage> {
-        None
-    }
+fn monotonic_raw_ns() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    return system_ns(libc::CLOCK_MONOTONIC_RAW);
+    #[cfg(not(target_os = "linux"))]
+    None
 }
 
-/// Finds how long the host has kept this thread from running.
-pub(super) struct Absence {
-    at: u64,
-    usage: Option<Usage>,
-}
-
-impl Absence {
-    pub fn from_now(clock: &Clock) -> Absence {
-        Absence { usage: clock.usage(), at: clock.read() }
+#[test]
+fn the_counter_is_the_default_only_where_the_kernel_uses_it() {
+    for doubt in [None, Some("hpet\n"), Some("kvm-clock\n")] {
+        assert_eq!(ClockKind::best_beside(doubt).0, ClockKind::Monotonic);
     }
-
-    /// The time since it was last asked, and how much of that the thread was kept waiting. If it
-    /// also chose to wait, the two cannot be told apart, and none is claimed.
-    pub fn take(&mut self, clock: &Clock) -> (f64, f64) {
-        let before = std::mem::replace(self, Absence::from_now(clock));
-        let elapsed = clock.between(before.at, self.at);
-        let usages = before.usage.zip(self.usage).filter(|(then, now)| then.waits == now.waits);
-        let ran = usages.map_or(elapsed, |(then, now)| now.running_ns - then.running_ns);
-        (elapsed, (elapsed - ran).max(0.0))
+    if let Some(name) = counter::NAME {
+        assert_eq!(ClockKind::best_beside(Some(&format!("{name}\n"))).0, ClockKind::Cycles);
     }
 }

@@ -1,50 +1,75 @@
 //! The profiler: a probe that turns a run into a [`Profile`]. `docs/accuracy.md` has the method.
 //!
-//! The `recorder` paces the VM and stamps each traced opcode on a `tape`. Off the clock, the tape
-//! is digested into `timings`, line `spreads`, the call `tree` and `outliers`. `calibration` says
-//! how much of a stamp is the probe's own, `anchor` ties samples to the time that really passed,
-//! and `assemble` joins it all to the VM's exact counts.
+//! There are two instruments. The `recorder` stamps some opcodes on a `tape`, and `stamps` keeps
+//! their spread. Meanwhile the `observer` watches the rest run at full speed, or watches `replays`.
+//! `means` turns both into each instruction's time, and `assemble` joins that to the VM's counts.
 
-mod anchor;
 mod assemble;
-mod calibration;
-mod chains;
+mod cadence;
 mod clock;
-mod compare;
-mod fine;
+mod code;
+mod cpu_time;
+mod findings;
+mod means;
 mod moments;
+mod null;
+mod observations;
+mod observer;
 mod outliers;
 mod pacing;
 mod recorder;
 mod region;
+mod replays;
+mod split;
 mod spreads;
+mod stamps;
 mod tape;
-mod timings;
+mod threads;
+mod times;
 mod tree;
 mod waits;
 
 pub use clock::{Clock, ClockError, ClockKind};
-pub use compare::compare_clocks;
 
 use crate::profile::{ActivityKind, Mode, Profile};
-use calibration::Calibrator;
+use crate::replay::Recording;
 use cost_vm::{Outcome, Vm};
+use cpu_time::Moment;
 use recorder::Recorder;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+/// A run that was observed this often needs no replay.
+const FEW_OBSERVATIONS: f64 = 5_000.0;
+/// Nor does one whose instructions ran fewer times than this each: a replay would only warm them.
+const FEW_EXECUTIONS: u64 = 4;
+/// A run that had the processor for longer is replayed only if it was stamped whole, to its end.
+const SHORT_RUN: Duration = Duration::from_millis(100);
+/// Replays after the first may take this long, or a quarter as long as the run.
+const REPLAY_BUDGET: Duration = Duration::from_millis(20);
 
 /// How to measure.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Settings {
     pub mode: Mode,
-    /// Leave the probe's overhead in the times.
+    /// Give the stamps as they are, with the probe's overhead in them.
     pub raw: bool,
     /// By default, the best that this machine has.
     pub clock: Option<ClockKind>,
 }
 
+impl Default for Settings {
+    fn default() -> Settings {
+        Settings { mode: Mode::Auto, raw: false, clock: None }
+    }
+}
+
 /// Profiles the runs of one VM.
 pub struct Profiler {
     recorder: Recorder,
-    calibrator: Option<Calibrator>,
+    /// When its first run began.
+    began: Option<Moment>,
 }
 
 impl Profiler {
@@ -59,39 +84,74 @@ impl Profiler {
 
     /// A profiler that reads this clock, whatever `settings` names.
     pub fn with_clock(settings: Settings, clock: Clock) -> Profiler {
-        let calibrator = (settings.mode != Mode::Count).then(|| Calibrator::new(&clock));
-        let mut profiler = Profiler { recorder: Recorder::new(settings, clock), calibrator };
-        profiler.calibrate(calibration::FIRST_ROUNDS);
-        profiler
+        Profiler { recorder: Recorder::new(settings, clock), began: None }
+    }
+
+    /// Has `table` write what the program reads from `/dev/kpdata`, from the profile so far.
+    pub fn with_table(mut self, table: fn(&Profile) -> String) -> Profiler {
+        self.recorder.table = table;
+        self
     }
 
     /// Like [`Vm::run`]. It may be called any number of times, and the time between calls is not
     /// measured. Counts are the VM's own from the first call on, so they take in any plain runs
     /// that come between.
+    #[inline]
     pub fn run(&mut self, vm: &mut Vm, budget: u64) -> Outcome {
-        let end = vm.steps().saturating_add(budget);
-        self.recorder.resume(vm);
-        loop {
-            let outcome = vm.run(&mut self.recorder, end - vm.steps());
-            if outcome != Outcome::Paused || vm.steps() == end {
-                self.recorder.suspend();
-                return outcome;
-            }
-            self.calibrate(1);
+        self.begin(vm);
+        vm.set_marker(self.recorder.observer.marker());
+        self.recorder.resume();
+        let outcome = vm.run(&mut self.recorder, budget);
+        self.recorder.suspend();
+        outcome
+    }
+
+    #[inline]
+    fn begin(&mut self, vm: &Vm) {
+        if self.began.is_none() {
+            self.recorder.begin(vm);
+            self.began = Some(Moment::now(&self.recorder.tape.clock));
         }
+    }
+
+    /// Lets the observer watch replays of the run that `vm` has just made, if it saw too little of
+    /// the run itself. `recording` is called only then. Setting `stop` ends them.
+    pub fn replay(
+        &mut self,
+        vm: &Vm,
+        was_cut_short: bool,
+        stop: &Arc<AtomicBool>,
+        recording: impl FnOnce() -> Option<Recording>,
+    ) {
+        let (recorder, Some(began)) = (&mut self.recorder, self.began) else { return };
+        recorder.gather(vm);
+        let (clock, findings) = (&recorder.tape.clock, &recorder.findings);
+        let now = Moment::now(clock);
+        let busy = Duration::from_nanos(now.busy_since(began, clock) as u64);
+        let has_time =
+            busy < SHORT_RUN || (recorder.settings.mode == Mode::Exact && !was_cut_short);
+        let is_wanted = recorder.observes()
+            && findings.observations.total.count() < FEW_OBSERVATIONS
+            && vm.steps() >= FEW_EXECUTIONS * vm.site_count() as u64;
+        let Some(recording) = (has_time && is_wanted).then(recording).flatten() else { return };
+        let Recorder { findings, observer, tape, .. } = recorder;
+        findings.replays.run(&recording, observer, REPLAY_BUDGET.max(busy / 4), stop);
+        observer.stop();
+        findings.spend(ActivityKind::Replay, tape.clock.since(now.ticks));
     }
 
     /// The profile so far. The caller knows the command and how the run ended.
     pub fn profile(&mut self, vm: &Vm) -> Profile {
-        self.recorder.share_out(vm);
+        self.begin(vm);
         self.recorder.profile(vm)
     }
 
-    fn calibrate(&mut self, rounds: usize) {
-        let Some(calibrator) = &mut self.calibrator else { return };
-        let began = self.recorder.clock.read();
-        (0..rounds).for_each(|_| calibrator.measure());
-        self.recorder.calibrated(calibrator.correction());
-        self.recorder.spent(ActivityKind::Calibration, began);
+    /// The profile so far, which the next then leaves out.
+    pub fn take(&mut self, vm: &Vm) -> Profile {
+        let profile = self.profile(vm);
+        self.recorder.regions.forget(vm);
+        self.recorder.findings.activities.clear();
+        self.recorder.forget(vm);
+        profile
     }
 }

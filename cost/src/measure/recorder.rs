@@ -1,352 +1,339 @@
-//! The probe itself. On the clock it does one thing: stamp the tape.
+//! The probe itself: it chooses between stamping and running free, and passes on what happens.
 
 use super::Settings;
-use super::anchor::Anchor;
-use super::calibration::Correction;
-use super::clock::{Absence, Clock};
-use super::pacing::{Pacer, TAPE};
+use super::clock::Clock;
+use super::code::Code;
+use super::cpu_time::Moment;
+use super::findings::Findings;
+use super::null::Null;
+use super::observer::Observer;
+use super::pacing::Pacer;
 use super::region::Regions;
-use super::tape::{Digest, Reading, Stamp, Tape};
-use super::tree::Stack;
-use super::waits::Waits;
-use crate::profile::{ActivityKind, Mode};
+use super::stamps::Reading;
+use super::tape::Tape;
+use super::threads::Threads;
+use crate::profile::{ActivityKind, Mode, Profile};
+use cost_vm::code::Effort;
 use cost_vm::native::Region;
 use cost_vm::{Chore, Control, Event, Pace, Probe, Site, ThreadId, Vm};
-use indexmap::IndexMap;
 
-/// An instruction's first this many executions are always timed.
-const FIRST_EXECUTIONS: u64 = 8;
-/// The clock is calibrated again after this many traced instructions.
-const CALIBRATION_INTERVAL: u64 = 80_000;
-const SAMPLED_CALIBRATION_INTERVAL: u64 = 10_000;
+/// Every instruction's first this many executions are stamped, so that each has a spread.
+pub(super) const FIRST_EXECUTIONS: u64 = 4;
+/// New code, or a new thread, is stamped for this many opcodes.
+const FIRST_SIGHT: u64 = 48;
 
-/// What the profiler knows of the thread in one slot.
-#[derive(Default)]
-struct Shadow {
-    id: u32,
-    /// Its entry in the tree's threads.
-    entry: u32,
-    stack: Stack,
-    /// The [`Recorder::era`] in which the stack was last right.
-    era: u64,
+/// What the VM is being run for.
+#[derive(Clone, Copy)]
+enum Phase {
+    /// Nothing that is measured.
+    Unmeasured,
+    Free,
+    Stamping {
+        since: u64,
+    },
+    Chore {
+        since: Moment,
+    },
 }
 
-/// What followed a tape's last instruction, before anything else ran.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Sequel {
-    Nothing,
-    Switch,
-    Catch { frames: usize },
-    End,
+/// A tape that has been made but not read.
+#[derive(Clone, Copy)]
+struct Unread {
+    thread: ThreadId,
+    /// Whether its last instruction went on to block, raise or end its thread.
+    has_sequel: bool,
+    /// The frames that its exception unwound.
+    unwound: Option<usize>,
 }
 
 pub(super) struct Recorder {
     pub settings: Settings,
-    pub clock: Clock,
-    pub correction: Correction,
-    tape: Tape,
-    /// The slot of the thread that made the tape, until that is digested.
-    undigested: Option<u32>,
-    sequel: Sequel,
-    pub digest: Digest,
-    shadows: Vec<Shadow>,
-    /// Goes up whenever a thread may have run unseen.
-    era: u64,
-    pacer: Pacer,
-    pub anchor: Anchor,
-    pub waits: Waits,
+    pub tape: Tape,
+    pub code: Code,
+    /// `None` if nothing is timed.
+    pub null: Option<Null>,
+    pub observer: Observer,
     pub regions: Regions,
-    pub activities: IndexMap<ActivityKind, (u64, f64)>,
-    pub switches: u64,
+    pub findings: Findings,
+    /// Writes what the program reads from `/dev/kpdata`.
+    pub table: fn(&Profile) -> String,
+    pacer: Pacer,
+    phase: Phase,
+    unread: Option<Unread>,
     just_blocked: Option<u32>,
-    /// The switches that were timed, and what they took.
-    pub timed_switches: (u64, f64),
-    chore_began: u64,
-    freed_before: u64,
-    /// The length of the runs so far, and when the current one began.
-    wall_ns: f64,
-    resumed: Option<u64>,
-    has_begun: bool,
-    /// The calibration that came before the run.
-    pub first_calibration_ns: f64,
-    until_calibration: u64,
-    /// Whether tapes are for the calibrator, and so are not digested.
-    is_rehearsing: bool,
+    /// Whether the running thread has yet to be stamped.
+    is_thread_new: bool,
 }
 
 impl Recorder {
     pub fn new(settings: Settings, clock: Clock) -> Recorder {
+        let began = clock.read();
+        let null = (settings.mode != Mode::Count).then(|| Null::new(&clock));
+        let tape = Tape::new(clock);
+        let mut findings = Findings::new(&tape, 0);
+        if null.is_some() {
+            findings.spend(ActivityKind::Calibration, tape.clock.since(began));
+        }
         Recorder {
             settings,
-            correction: Correction::default(),
-            tape: Tape { stamps: Vec::with_capacity(TAPE as usize + 1), ..Tape::default() },
-            undigested: None,
-            sequel: Sequel::Nothing,
-            digest: Digest::new(&clock),
-            shadows: Vec::new(),
-            era: 1,
-            pacer: Pacer::new(settings.mode, 0),
-            anchor: Anchor::new(&clock),
-            waits: Waits::default(),
+            tape,
+            code: Code::default(),
+            null,
+            observer: Observer::default(),
             regions: Regions::default(),
-            activities: IndexMap::new(),
-            switches: 0,
+            findings,
+            table: |_| String::new(),
+            pacer: Pacer::new(settings.mode, 0),
+            phase: Phase::Unmeasured,
+            unread: None,
             just_blocked: None,
-            timed_switches: (0, 0.0),
-            chore_began: 0,
-            freed_before: 0,
-            wall_ns: 0.0,
-            resumed: None,
-            has_begun: false,
-            first_calibration_ns: 0.0,
-            until_calibration: u64::MAX,
-            is_rehearsing: false,
-            clock,
+            is_thread_new: false,
         }
     }
 
-    pub fn calibrated(&mut self, correction: Correction) {
-        self.correction = Correction { raw: self.settings.raw, ..correction };
-        self.until_calibration = match self.settings.mode {
-            Mode::Exact => CALIBRATION_INTERVAL,
-            _ => SAMPLED_CALIBRATION_INTERVAL,
-        };
+    /// Whether the means come from the observer. Raw times are the stamps and nothing else.
+    pub fn observes(&self) -> bool {
+        self.tape.clock.is_real() && !self.settings.raw
     }
 
-    /// Charges an activity with the time since `began`, and gives that.
-    pub fn spent(&mut self, kind: ActivityKind, began: u64) -> f64 {
-        let ns = self.clock.since(began);
-        let (count, total) = self.activities.entry(kind).or_default();
-        (*count, *total) = (*count + 1, *total + ns);
-        ns
+    /// Leaves out whatever the VM has run so far, and stamps an opening from here.
+    pub fn begin(&mut self, vm: &Vm) {
+        self.regions.forget(vm);
+        self.restart(vm);
+        self.forget(vm);
     }
 
-    pub fn resume(&mut self, vm: &Vm) {
-        if !std::mem::replace(&mut self.has_begun, true) {
-            // Whatever the VM has run before is no part of this profile.
-            self.clear(vm);
-            self.first_calibration_ns = self.activities.values().map(|activity| activity.1).sum();
-        }
-        self.era += 1;
-        self.digest.absence = Absence::from_now(&self.clock);
-        self.resumed = Some(self.clock.read());
+    fn restart(&mut self, vm: &Vm) {
+        self.pacer = Pacer::new(self.settings.mode, vm.steps());
+        self.observer.stop();
     }
 
-    pub fn suspend(&mut self) {
-        self.settle();
-        (self.wall_ns, self.resumed) = (self.wall_ns(), None);
+    /// Forgets what has been measured.
+    pub fn forget(&mut self, vm: &Vm) {
+        self.enter(Phase::Unmeasured);
+        self.observer.take();
+        let calibration = self.findings.activities.get(&ActivityKind::Calibration).copied();
+        self.findings = Findings::new(&self.tape, vm.objects_freed());
+        self.findings
+            .activities
+            .extend(calibration.map(|spent| (ActivityKind::Calibration, spent)));
+        self.code.extend(vm);
+        vm.current_thread().into_iter().for_each(|thread| self.switch_to(thread, vm));
     }
 
-    /// Traces a reference program, and gives the stamps as they are.
-    pub fn rehearse(&mut self, vm: &mut Vm, steps: u64) -> &[Stamp] {
-        self.is_rehearsing = true;
-        self.tape.stamps.clear();
-        // A trace also ends with a time slice, and the gap that this leaves is no opcode's.
-        while self.tape.stamps.len() as u64 != steps + 1 {
-            vm.run(self, steps);
-        }
-        &self.tape.stamps
-    }
-
-    pub fn wall_ns(&self) -> f64 {
-        self.wall_ns + self.resumed.map_or(0.0, |since| self.clock.since(since))
-    }
-
-    pub fn objects_freed(&self, vm: &Vm) -> u64 {
-        vm.objects_freed() - self.freed_before
-    }
-
-    /// Ends the free stretch or digests the tape, whichever is under way.
+    /// Called before each run, since the host may have run the VM itself.
     #[inline]
-    fn settle(&mut self) -> f64 {
-        if let Some(slot) = self.undigested.take() {
-            self.digest_tape(slot);
-        }
-        self.anchor.end_free(&self.clock)
+    pub fn resume(&mut self) {
+        self.observer.arrive();
+        self.findings.threads.lose_track();
     }
 
-    #[inline(never)]
-    fn digest_tape(&mut self, slot: u32) {
-        let sequel = std::mem::replace(&mut self.sequel, Sequel::Nothing);
-        if sequel != Sequel::Nothing {
-            self.charge_sequel(sequel);
+    /// Called after each run. A free stretch goes on in the next, so a short call reads no clock.
+    #[inline]
+    pub fn suspend(&mut self) {
+        match self.phase {
+            Phase::Free => self.observer.watch(false),
+            _ => self.enter(Phase::Unmeasured),
         }
-        let reading =
-            Reading { tape: &self.tape, clock: &self.clock, correction: &self.correction };
-        let shadow = &mut self.shadows[slot as usize];
-        if self.settings.mode == Mode::Count {
-            self.digest.follow::<false>(&self.tape, &mut shadow.stack);
-        } else {
-            self.digest.time(&reading);
-            self.digest.follow::<true>(&self.tape, &mut shadow.stack);
+    }
+
+    /// Brings the findings up to date.
+    pub fn gather(&mut self, vm: &Vm) {
+        self.enter(Phase::Unmeasured);
+        self.findings.observations.add(self.observer.take(), vm);
+    }
+
+    /// Ends one phase and begins another.
+    fn enter(&mut self, phase: Phase) {
+        self.observer.watch(false);
+        self.read_tape();
+        if let Phase::Stamping { since } = std::mem::replace(&mut self.phase, phase) {
+            self.findings.stamping_ns += self.tape.clock.since(since);
         }
-        if let Sequel::Catch { frames } = sequel {
-            self.digest.spreads.finish(&mut shadow.stack.top.pass);
-            shadow.stack.unwind(frames);
+    }
+
+    fn null_ns(&self) -> f64 {
+        self.null.as_ref().filter(|_| !self.settings.raw).map_or(0.0, |null| null.stamped_ns)
+    }
+
+    fn read_tape(&mut self) {
+        let Some(Unread { thread, has_sequel, unwound }) = self.unread.take() else { return };
+        if has_sequel {
+            self.charge_sequel();
         }
-        let traced = self.tape.stamps.len() as u64 - 1;
-        self.until_calibration = self.until_calibration.saturating_sub(traced);
+        let (tape, code, null_ns) = (&self.tape, &self.code, self.null_ns());
+        self.findings.read(&Reading { tape, code, thread: thread.id, null_ns }, thread);
+        unwound.into_iter().for_each(|frames| self.findings.unwind(thread, frames));
+        if let Some(null) = &mut self.null
+            && null.is_due_after(tape.stamps.len())
+        {
+            let began = tape.clock.read();
+            null.measure();
+            let ns = tape.clock.since(began);
+            self.findings.spend(ActivityKind::Calibration, ns);
+            self.findings.stamping_ns -= ns;
+        }
     }
 
     /// Unwinding, ending a thread and switching to another are the work of the instruction that
     /// brought them about, so they go into its stamp.
-    fn charge_sequel(&mut self, sequel: Sequel) {
-        let now = self.clock.read();
-        let [_, .., last] = &mut self.tape.stamps[..] else { return };
-        let ns = (self.clock.between(last.ticks, now) - self.correction.null_ns).max(0.0);
-        last.ticks += self.clock.ticks_in(ns);
-        if sequel == Sequel::Switch && ns < super::tape::INTERRUPTED_NS {
-            self.timed_switches = (self.timed_switches.0 + 1, self.timed_switches.1 + ns);
-        }
-    }
-
-    pub fn share_out(&mut self, vm: &Vm) {
-        if self.settings.mode == Mode::Sample && !self.settings.raw {
-            let (timings, tallies) = (&self.digest.timings, || self.regions.tallies(vm));
-            self.anchor.share_out(tallies, timings, (&self.clock, &self.correction));
-        }
+    fn charge_sequel(&mut self) {
+        let (Tape { clock, stamps, .. }, Some(null)) = (&mut self.tape, &self.null) else { return };
+        let [_, .., last] = &mut stamps[..] else { return };
+        let ns = (clock.since(last.ticks) - null.stamped_ns).max(0.0);
+        last.ticks += clock.ticks_in(ns);
+        self.findings.stamps.unusual_mut(last.site).switching_ns += ns;
     }
 
     /// The slow way to a pace: anything but more of the same free stretch.
     #[inline(never)]
     fn change_pace(&mut self, vm: &mut Control) -> Pace {
-        if self.is_rehearsing {
-            self.tape.stamps.clear();
-            return Pace::Traced(TAPE);
+        self.observer.watch(false);
+        self.read_tape();
+        let site = vm.next_site();
+        if self.regions.is_stopped() || self.findings.stamps.timed(site) >= FIRST_EXECUTIONS {
+            vm.unwatch(site);
         }
-        let had_tape = self.undigested.is_some();
-        let free_ns = self.settle();
-        if had_tape && self.watches_new_code() {
-            self.unwatch_known_code(vm);
-        }
-        if self.regions.is_stopped() {
-            self.era += 1;
+        let Some(thread) = vm.current_thread().filter(|_| !self.regions.is_stopped()) else {
             return Pace::Free(u64::MAX);
+        };
+        let is_new = std::mem::take(&mut self.is_thread_new) || vm.is_at_watched();
+        let (steps, weight) = match self.pacer.free_steps(vm.steps()) {
+            Some(steps) if !is_new => return self.run_free(steps),
+            Some(_) => (FIRST_SIGHT, 1.0),
+            None => self.pacer.burst(vm.steps()),
+        };
+        if !matches!(self.phase, Phase::Stamping { .. }) {
+            self.enter(Phase::Stamping { since: self.tape.clock.read() });
         }
-        if self.until_calibration == 0 {
-            return Pace::Pause;
-        }
-        if self.anchor.is_due() {
-            self.share_out(vm);
-        }
-        if let Some(steps) = self.free_steps(vm) {
-            self.era += 1;
-            self.anchor.begin_free(&self.clock);
-            return Pace::Free(steps);
-        }
-        let (steps, weight) = self.pacer.trace(vm.steps(), free_ns);
-        self.prepare_tape(vm, weight);
+        self.pacer.walked(self.findings.prepare(thread, weight, vm, &self.code));
+        self.findings.stamps.prepare(&self.tape, vm.site_count());
+        self.unread = Some(Unread { thread, has_sequel: false, unwound: None });
         Pace::Traced(steps)
     }
 
-    #[inline(always)]
-    fn free_steps(&self, vm: &Control) -> Option<u64> {
-        self.pacer.free_steps(vm.steps()).filter(|_| !vm.is_at_watched())
+    fn run_free(&mut self, steps: u64) -> Pace {
+        self.enter(Phase::Free);
+        self.findings.threads.lose_track();
+        if self.observes() {
+            self.observer.start();
+        }
+        self.observer.watch(true);
+        Pace::Free(steps)
     }
 
-    fn unwatch_known_code(&self, vm: &mut Control) {
-        for stamp in &self.tape.stamps[1..] {
-            let is_known = self.settings.mode == Mode::Count
-                || self.digest.timings.timed(stamp.site) >= FIRST_EXECUTIONS;
-            if is_known {
-                vm.unwatch(stamp.site);
-            }
-        }
+    #[inline]
+    fn switch_to(&mut self, thread: ThreadId, vm: &Vm) {
+        let entry = self.findings.meet(thread, vm, &self.code);
+        self.is_thread_new = entry.is_some_and(Threads::is_named);
+        self.findings.threads.run(thread, self.regions.steps(vm));
     }
 
-    fn prepare_tape(&mut self, vm: &Vm, weight: f64) {
-        let Some(ThreadId { id, slot }) = vm.current_thread() else { return };
-        if self.shadows.len() <= slot as usize {
-            self.shadows.resize_with(slot as usize + 1, Shadow::default);
-        }
-        let (shadow, Digest { tree, timings, .. }) =
-            (&mut self.shadows[slot as usize], &mut self.digest);
-        tree.weight = weight;
-        if shadow.id != id {
-            (shadow.id, shadow.entry, shadow.era) = (id, tree.add_thread(id), 0);
-        }
-        if std::mem::replace(&mut shadow.era, self.era) != self.era {
-            self.pacer.walked(tree.locate(&mut shadow.stack, (id, shadow.entry), vm, timings));
-        }
-        self.tape.stamps.clear();
-        (self.tape.thread, self.tape.growth, self.undigested) = (id, 0, Some(slot));
+    #[inline]
+    fn end_wait(&mut self, thread: ThreadId, vm: &Vm) {
+        let waited = self.findings.waits.end(thread, self.regions.steps(vm), &self.tape.clock);
+        waited
+            .into_iter()
+            .for_each(|waited| self.findings.charge_wait(thread, waited, vm, &self.code));
     }
 
-    /// Forgets all that has been measured.
-    fn clear(&mut self, vm: &Vm) {
-        self.regions.forget(vm);
-        (self.digest, self.anchor) = (Digest::new(&self.clock), Anchor::new(&self.clock));
-        (self.waits, self.pacer) = (Waits::default(), Pacer::new(self.settings.mode, vm.steps()));
-        self.activities.retain(|&kind, _| kind == ActivityKind::Calibration);
-        (self.switches, self.timed_switches) = (0, (0, 0.0));
-        (self.wall_ns, self.resumed) = (0.0, Some(self.clock.read()));
-        self.freed_before = vm.objects_freed();
-        self.shadows.clear();
-        self.extend(vm);
-    }
-
-    fn extend(&mut self, vm: &Vm) {
-        self.digest.timings.extend(vm, &mut self.digest.spreads);
-        self.waits.extend(vm);
+    /// Notes that the last instruction on the tape has a sequel. False if there is no such tape.
+    #[inline]
+    fn begin_sequel(&mut self, unwound: Option<usize>) -> bool {
+        let unread = self.unread.as_mut().filter(|unread| !unread.has_sequel);
+        unread.map(|unread| (unread.has_sequel, unread.unwound) = (true, unwound)).is_some()
     }
 
     fn mark_region(&mut self, command: Region, vm: &Vm) {
-        self.settle();
-        self.share_out(vm);
-        // The first start leaves out what came before, as the kernel's profiler would.
-        if command == Region::ClearAndStart || (command == Region::Start && !self.regions.are_used)
-        {
-            self.clear(vm);
+        self.enter(Phase::Unmeasured);
+        let is_first = !self.regions.are_used;
+        if self.regions.obey(command, vm) {
+            if is_first {
+                self.restart(vm);
+            }
+            self.forget(vm);
         }
-        self.regions.mark(command != Region::Stop, vm);
+        self.findings.threads.lose_track();
+        if let Some(thread) = vm.current_thread().filter(|_| !self.regions.is_stopped()) {
+            self.switch_to(thread, vm);
+        }
     }
 
     fn finish_chore(&mut self, chore: Chore, vm: &Vm) {
-        let began = self.chore_began;
+        let (Phase::Chore { since }, clock) = (self.phase, &self.tape.clock) else { return };
+        let now = Moment::now(clock);
+        let wall_ns = clock.between(since.ticks, now.ticks);
+        let busy_ns = now.busy_since(since, clock);
+        self.phase = Phase::Unmeasured;
         match chore {
-            Chore::Load => _ = self.spent(ActivityKind::Compilation, began),
+            Chore::Load => self.findings.spend(ActivityKind::Compilation, busy_ns),
             Chore::Idle => {
-                self.waits.idle_ns += self.spent(ActivityKind::Idle, began);
-                self.digest.absence = Absence::from_now(&self.clock);
+                self.findings.spend(ActivityKind::Idle, wall_ns);
+                self.findings.waits.idle_ns += wall_ns;
+                self.observer.arrive();
             }
             Chore::Collect => {
-                let ns = self.spent(ActivityKind::Collector, began);
-                let thread = vm.current_thread().map(|thread| thread.id);
-                let at =
-                    thread.and_then(|thread| vm.frames(thread).next()).map(|frame| frame.site());
-                let last = self.tape.stamps.last().map(|stamp| stamp.site);
-                let Some(site) = last.filter(|_| self.settings.mode == Mode::Exact).or(at).or(last)
-                else {
-                    return;
-                };
-                let reading =
-                    Reading { tape: &self.tape, clock: &self.clock, correction: &self.correction };
-                self.digest.note_pause(&reading, site, began, ns);
+                self.findings.spend(ActivityKind::Collector, busy_ns);
+                self.note_pause(since.ticks, busy_ns, vm);
             }
         }
     }
 
-    #[inline(never)]
-    fn rare_event(&mut self, event: Event, vm: &Vm) {
-        match event {
-            _ if self.is_rehearsing => {}
-            Event::Loaded => self.extend(vm),
-            Event::Region(command) => self.mark_region(command, vm),
-            _ if self.regions.is_stopped() => {}
-            Event::Began(_) => {
-                self.settle();
-                self.chore_began = self.clock.read();
-            }
-            Event::Finished(chore) => self.finish_chore(chore, vm),
-            Event::Grew(bytes) => self.tape.growth = bytes,
-            _ => {}
+    /// Lists a pause among the outliers, at the instruction that brought it on.
+    fn note_pause(&mut self, began: u64, ns: f64, vm: &Vm) {
+        let taped_until = self.tape.first_step + self.tape.stamps.len() as u64;
+        if taped_until != vm.steps() + 1 {
+            self.tape.stamps.clear();
         }
+        let thread = vm.current_thread().map_or(0, |thread| thread.id);
+        let next = || vm.frames(thread).next().map(|frame| frame.site());
+        let Some(site) = self.tape.stamps.last().map(|stamp| stamp.site).or_else(next) else {
+            return;
+        };
+        let reading =
+            Reading { tape: &self.tape, code: &self.code, thread, null_ns: self.null_ns() };
+        self.findings.stamps.note_pause(&reading, site, began, ns);
     }
 
     #[inline(always)]
-    fn follow_tape(&mut self, sequel: Sequel) {
-        if self.undigested.is_some() && self.sequel == Sequel::Nothing {
-            self.sequel = sequel;
+    fn note(&mut self, event: Event, vm: &Vm) {
+        match event {
+            Event::Loaded if self.code.is_behind(vm) => self.code.extend(vm),
+            Event::Region(command) => self.mark_region(command, vm),
+            Event::Switched(thread) | Event::Ended(thread) if self.regions.is_stopped() => {
+                self.end_wait(thread, vm);
+            }
+            _ if self.regions.is_stopped() => {}
+            Event::Blocked(thread, site) => {
+                self.begin_sequel(None);
+                self.just_blocked = Some(thread.id);
+                let is_native = self.code[site].effort == Effort::MayBeBuiltin;
+                let clock = is_native.then_some(&self.tape.clock);
+                self.findings.waits.begin(thread, site, self.regions.steps(vm), clock);
+            }
+            Event::Switched(thread) => {
+                // Going on with the same thread is no switch, or late input would change the count.
+                let is_switch = self.just_blocked.take().is_some_and(|id| id != thread.id);
+                self.findings.switches += u64::from(is_switch);
+                self.switch_to(thread, vm);
+                self.end_wait(thread, vm);
+            }
+            Event::Ended(thread) => {
+                self.begin_sequel(None);
+                self.findings.meet(thread, vm, &self.code);
+                self.end_wait(thread, vm);
+            }
+            Event::Caught { frames } => {
+                if !self.begin_sequel(Some(frames)) {
+                    self.findings.threads.lose_track();
+                }
+            }
+            Event::Began(_) => {
+                self.enter(Phase::Unmeasured);
+                self.phase = Phase::Chore { since: Moment::now(&self.tape.clock) };
+            }
+            Event::Finished(chore) => self.finish_chore(chore, vm),
+            Event::Loaded | Event::Uncaught(_) | Event::Grew(_) => {}
         }
     }
 }
@@ -359,58 +346,41 @@ impl Probe for Recorder {
 
     #[inline(always)]
     fn pace(&mut self, vm: &mut Control) -> Pace {
-        match self.anchor.is_running_free().then(|| self.free_steps(vm)) {
-            Some(Some(steps)) => Pace::Free(steps),
-            _ => self.change_pace(vm),
+        let goes_on =
+            matches!(self.phase, Phase::Free) && !self.is_thread_new && !vm.is_at_watched();
+        match self.pacer.free_steps(vm.steps()).filter(|_| goes_on) {
+            Some(steps) => {
+                self.observer.watch(true);
+                Pace::Free(steps)
+            }
+            None => self.change_pace(vm),
         }
     }
 
     #[inline(always)]
     fn begin_trace(&mut self, vm: &Vm) {
-        self.executed(Site(0), vm);
+        self.tape.begin_trace(vm);
     }
 
     #[inline(always)]
     fn executing(&mut self) {
-        self.clock.end_read();
+        self.tape.executing();
     }
 
     #[inline(always)]
     fn executed(&mut self, site: Site, vm: &Vm) {
-        let ticks = self.clock.begin_read();
-        self.tape.stamps.push(Stamp { site, freed: vm.objects_freed() as u32, ticks });
+        self.tape.executed(site, vm);
     }
 
     #[inline(always)]
     fn event(&mut self, event: Event, vm: &Vm) {
-        match event {
-            Event::Blocked(thread, site) if !self.regions.is_stopped() => {
-                self.follow_tape(Sequel::Switch);
-                self.just_blocked = Some(thread.id);
-                self.waits.begin(thread, site, &self.clock, vm);
-            }
-            Event::Switched(thread) => {
-                // Going on with the same thread is no switch, or late input would change the count.
-                let is_switch = self.just_blocked.take().is_some_and(|id| id != thread.id);
-                self.switches += u64::from(is_switch);
-                self.waits.end(thread, &self.clock, vm);
-            }
-            Event::Ended(thread) => {
-                self.follow_tape(Sequel::End);
-                self.waits.end(thread, &self.clock, vm);
-            }
-            // A native function that is called again can raise outside any tape.
-            Event::Caught { .. } if self.undigested.is_none() || self.sequel != Sequel::Nothing => {
-                self.era += 1
-            }
-            Event::Caught { frames } => self.follow_tape(Sequel::Catch { frames }),
-            _ => self.rare_event(event, vm),
-        }
+        // The profiler's own work is not the program's.
+        self.observer.watch(false);
+        self.note(event, vm);
+        self.observer.watch(matches!(self.phase, Phase::Free));
     }
 
     fn table(&mut self, vm: &Vm) -> String {
-        self.settle();
-        self.share_out(vm);
-        crate::view::vm_table(&self.profile(vm))
+        (self.table)(&self.profile(vm))
     }
 }

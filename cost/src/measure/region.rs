@@ -1,6 +1,7 @@
 //! Leaving out of the counts what ran before the profile, or outside the regions that a program
 //! marks through `/dev/kpctl`.
 
+use cost_vm::native::Region;
 use cost_vm::{Tally, Vm};
 
 /// The VM counts all the time; this keeps what must be taken off.
@@ -10,8 +11,9 @@ pub(super) struct Regions {
     pub are_used: bool,
     /// The counts made outside the profile, up to the last start.
     excluded: Vec<Tally>,
-    /// The counts within it, while it is stopped.
-    frozen: Option<Vec<Tally>>,
+    excluded_steps: u64,
+    /// The counts and steps within it, while it is stopped.
+    frozen: Option<(Vec<Tally>, u64)>,
 }
 
 impl Regions {
@@ -22,22 +24,40 @@ impl Regions {
 
     /// Leaves out all that has run so far.
     pub fn forget(&mut self, vm: &Vm) {
-        (self.excluded, self.frozen) = (vm.tallies(), None);
+        self.excluded = if vm.steps() == 0 { Vec::new() } else { vm.tallies() };
+        self.frozen = self.frozen.as_ref().map(|_| (Vec::new(), 0));
+        self.excluded_steps = vm.steps();
     }
 
-    /// Follows a program's `start` or `stop`.
-    pub fn mark(&mut self, starts: bool, vm: &Vm) {
-        self.are_used = true;
-        if !starts {
-            self.frozen = Some(self.tallies(vm));
-        } else if let Some(within) = self.frozen.take() {
-            self.excluded = less(vm.tallies(), &within);
+    /// Follows a program's command, and says whether all that came before is now left out.
+    pub fn obey(&mut self, command: Region, vm: &Vm) -> bool {
+        // The first start leaves out what came before, as the kernel's profiler would.
+        let is_first = !std::mem::replace(&mut self.are_used, true);
+        let clears = command == Region::ClearAndStart || (command == Region::Start && is_first);
+        if clears {
+            self.frozen = None;
+            self.forget(vm);
+        } else if command == Region::Stop {
+            self.frozen = Some((self.tallies(vm), self.steps(vm)));
+        } else if let Some((within, steps)) = self.frozen.take() {
+            (self.excluded, self.excluded_steps) =
+                (less(vm.tallies(), &within), vm.steps() - steps);
         }
+        clears
+    }
+
+    /// How many instructions have run within the profile.
+    #[inline]
+    pub fn steps(&self, vm: &Vm) -> u64 {
+        self.frozen.as_ref().map_or(vm.steps() - self.excluded_steps, |frozen| frozen.1)
     }
 
     /// The counts within the profile, for every site.
     pub fn tallies(&self, vm: &Vm) -> Vec<Tally> {
-        let mut within = self.frozen.clone().unwrap_or_else(|| less(vm.tallies(), &self.excluded));
+        let mut within = match &self.frozen {
+            Some(frozen) => frozen.0.clone(),
+            None => less(vm.tallies(), &self.excluded),
+        };
         within.resize(vm.site_count(), Tally::default());
         within
     }

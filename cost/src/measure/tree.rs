@@ -1,9 +1,9 @@
 //! The call tree, and each thread's place in it.
 
-use super::fine::Fine;
+use super::code::{Code, Facts};
 use super::spreads::Pass;
-use super::timings::{Facts, Timings};
-use crate::profile::{NodeKind, Thread};
+use super::waits::Waited;
+use crate::profile::NodeKind;
 use cost_vm::{Site, Vm};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -11,8 +11,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 /// Past this many nodes, calls by a new path are folded into one root for each function.
 const MOST_NODES: usize = 20_000;
 const MOST_SHORTCUTS: usize = 10 * MOST_NODES;
-/// Threads after this many share one entry.
-const NAMED_THREADS: usize = 32;
 /// Frames beneath this many are forgotten, and folded when they are returned to.
 const DEEPEST: usize = 1 << 21;
 
@@ -32,6 +30,7 @@ pub(super) struct Seen {
     pub calls: f64,
     pub steps: f64,
     pub ns: f64,
+    pub waited: Waited,
 }
 
 /// One activation.
@@ -63,11 +62,15 @@ pub(super) struct Stack {
     pub top: Frame,
     callers: Vec<Frame>,
     transit: Transit,
-    /// Its entry in [`Tree::threads`].
-    thread: u32,
+    /// Its place in [`Profile::threads`](crate::profile::Profile::threads).
+    pub thread: u32,
 }
 
 impl Stack {
+    pub fn of(thread: u32) -> Stack {
+        Stack { thread, ..Stack::default() }
+    }
+
     #[inline(always)]
     pub fn begin_call(&mut self, site: Site) {
         self.transit = Transit::Call(site);
@@ -85,40 +88,41 @@ impl Stack {
     }
 }
 
+/// A parent comes before its children.
+pub(super) type Nodes = IndexMap<Path, Seen, FxBuildHasher>;
+
 #[derive(Default)]
 pub(super) struct Tree {
-    /// A parent comes before its children.
-    pub nodes: IndexMap<Path, Seen, FxBuildHasher>,
+    pub nodes: Nodes,
     /// Where a call from a node, at a site, of a function leads.
     shortcuts: FxHashMap<(u32, Site, u32), u32>,
-    pub threads: Vec<Thread>,
+    /// The root that a thread last started in.
+    last_root: Option<(Path, u32)>,
     /// The weight of the tape being read.
     pub weight: f64,
 }
 
 impl Tree {
-    /// The entry for a thread that is new to its slot.
-    pub fn add_thread(&mut self, id: u32) -> u32 {
-        if let Some(known) = self.threads.iter().position(|thread| thread.id == id) {
-            return known as u32;
-        }
-        match self.threads.get_mut(NAMED_THREADS) {
-            Some(others) => others.threads += 1,
-            None => self.threads.push(Thread { id, threads: 1, steps: None }),
-        }
-        self.threads.len() as u32 - 1
+    /// Counts a thread's call of its first function.
+    #[inline]
+    pub fn start(&mut self, thread: u32, function: u32) {
+        let path = Path { thread, function, ..Path::default() };
+        let known = self.last_root.filter(|last| last.0 == path);
+        let root = known.map_or_else(|| self.node(path), |last| last.1);
+        self.last_root = Some((path, root));
+        self.nodes[root as usize].calls += 1.0;
     }
 
     #[inline(always)]
-    pub fn charge(&mut self, node: u32, steps: usize, time: Fine) {
+    pub fn charge(&mut self, node: u32, steps: u32, ns: f64) {
         let seen = &mut self.nodes[node as usize];
-        seen.steps += f64::from(steps as u32) * self.weight;
-        seen.ns += time.ns() * self.weight;
+        seen.steps += f64::from(steps) * self.weight;
+        seen.ns += ns * self.weight;
     }
 
     /// Finds the frame that an instruction runs in, if the last one called or returned.
     #[inline(always)]
-    pub fn arrive(&mut self, stack: &mut Stack, facts: Facts) {
+    pub fn arrive(&mut self, stack: &mut Stack, facts: &Facts) {
         match std::mem::take(&mut stack.transit) {
             Transit::Call(site) if facts.is_entry => {
                 if stack.callers.len() == DEEPEST {
@@ -137,34 +141,22 @@ impl Tree {
     }
 
     /// Finds where a thread stands, after it has run unseen. Gives the depth of its stack.
-    pub fn locate(
-        &mut self,
-        stack: &mut Stack,
-        thread: (u32, u32),
-        vm: &Vm,
-        code: &Timings,
-    ) -> usize {
-        let sites: Vec<Site> =
-            vm.frames(thread.0).take(DEEPEST).map(|frame| frame.site()).collect();
+    pub fn locate(&mut self, stack: &mut Stack, id: u32, vm: &Vm, code: &Code) -> usize {
+        let sites: Vec<Site> = vm.frames(id).take(DEEPEST).map(|frame| frame.site()).collect();
+        let root = if sites.len() == DEEPEST { NodeKind::Folded } else { NodeKind::Plain };
         stack.callers.clear();
-        (stack.thread, stack.transit) = (thread.1, Transit::None);
+        stack.transit = Transit::None;
         let mut caller = None;
         for &site in sites.iter().rev() {
-            let facts = code.facts(site);
+            let function = code[site].function;
             let node = match caller.replace(site) {
                 Some(call) => {
                     stack.callers.push(stack.top);
-                    self.callee(stack.top.node, call, facts.function)
+                    self.callee(stack.top.node, call, function)
                 }
-                None if sites.len() == DEEPEST => {
-                    self.root(thread.1, facts.function, NodeKind::Folded)
-                }
-                None => self.root(thread.1, facts.function, NodeKind::Plain),
+                None => self.root(stack.thread, function, root),
             };
             stack.top = Frame::of(node);
-        }
-        if sites.first().is_some_and(|&site| code.facts(site).is_entry) {
-            self.nodes[stack.top.node as usize].calls += self.weight;
         }
         sites.len()
     }

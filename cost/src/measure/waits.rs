@@ -1,15 +1,30 @@
 //! Time that threads spend blocked, by the instruction that blocked.
 
 use super::clock::Clock;
-use cost_vm::code::Op;
-use cost_vm::{Site, ThreadId, Vm};
+use cost_vm::{Site, ThreadId};
 
-/// A wait on a channel lasts while other threads run, which the probe slows down. So it is kept as
-/// the opcodes that they ran, and priced later. Sleeps, reads and idleness take real time.
+/// A stack is walked when waits of this many opcodes have passed, for each thread.
+const STEPS_PER_WALK: u64 = 10_000;
+
+/// A wait on a channel lasts while other threads run, which stamps slow down. So it is kept as the
+/// opcodes that they ran, and priced later. Sleeps, reads and idleness take real time.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Waited {
     pub steps: u64,
     pub ns: f64,
+}
+
+impl Waited {
+    #[inline]
+    pub fn add(&mut self, other: Waited) {
+        self.steps += other.steps;
+        self.ns += other.ns;
+    }
+
+    /// Its length in a run whose opcodes take this long on average.
+    pub fn priced(self, step_ns: f64) -> f64 {
+        self.ns + self.steps as f64 * step_ns
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -20,68 +35,73 @@ enum Since {
 
 #[derive(Default)]
 pub(super) struct Waits {
-    totals: Vec<Waited>,
-    is_native: Vec<bool>,
+    by_site: Vec<Waited>,
     /// By thread slot.
     waiting: Vec<Option<(Site, Since)>>,
+    /// The opcodes waited since a stack was last walked.
+    unplaced_steps: u64,
     /// How long no thread could run.
     pub idle_ns: f64,
 }
 
 impl Waits {
-    pub fn extend(&mut self, vm: &Vm) {
-        let new = (self.totals.len()..vm.site_count()).map(|site| Site(site as u32));
-        self.is_native.extend(new.map(|site| vm.instruction(site).op == Op::Mcall));
-        self.totals.resize(vm.site_count(), Waited::default());
-    }
-
+    /// Begins a wait at this step: by `clock` for the outside world, or with none for a channel.
     #[inline]
-    pub fn begin(&mut self, thread: ThreadId, site: Site, clock: &Clock, vm: &Vm) {
+    pub fn begin(&mut self, thread: ThreadId, site: Site, step: u64, clock: Option<&Clock>) {
         let slot = thread.slot as usize;
         if self.waiting.len() <= slot {
             self.waiting.resize(slot + 1, None);
         }
-        let since = match self.is_native[site.index()] {
-            true => Since::Ticks(clock.read()),
-            false => Since::Progress(Waited { steps: vm.steps(), ns: self.idle_ns }),
-        };
-        self.waiting[slot] = Some((site, since));
+        let progress = Since::Progress(Waited { steps: step, ns: self.idle_ns });
+        self.waiting[slot] =
+            Some((site, clock.map_or(progress, |clock| Since::Ticks(clock.read()))));
+    }
+
+    /// Ends a thread's wait, if it has one, and gives what to charge to its stack.
+    ///
+    /// Walking a stack at every switch would be slow. So short waits add up until they are worth a
+    /// walk, and all go to the one that ends then: the longer a wait, the likelier that it is.
+    #[inline]
+    pub fn end(&mut self, thread: ThreadId, step: u64, clock: &Clock) -> Option<Waited> {
+        let (site, since) = self.waiting.get_mut(thread.slot as usize)?.take()?;
+        let waited = self.so_far(since, step, clock);
+        charge(&mut self.by_site, site, waited);
+        self.unplaced_steps += waited.steps;
+        let is_due = self.unplaced_steps >= STEPS_PER_WALK * self.waiting.len() as u64;
+        let steps = if is_due { std::mem::take(&mut self.unplaced_steps) } else { 0 };
+        (is_due || waited.ns > 0.0).then_some(Waited { steps, ns: waited.ns })
+    }
+
+    /// How long this thread has been waiting, if it still is.
+    pub fn unfinished(&self, thread: ThreadId, step: u64, clock: &Clock) -> Option<Waited> {
+        let (_, since) = (*self.waiting.get(thread.slot as usize)?)?;
+        Some(self.so_far(since, step, clock))
     }
 
     #[inline]
-    pub fn end(&mut self, thread: ThreadId, clock: &Clock, vm: &Vm) {
-        if let Some((site, since)) =
-            self.waiting.get_mut(thread.slot as usize).and_then(Option::take)
-        {
-            let waited = self.so_far(since, clock, vm);
-            self.totals[site.index()].add(waited);
-        }
-    }
-
-    #[inline]
-    fn so_far(&self, since: Since, clock: &Clock, vm: &Vm) -> Waited {
+    fn so_far(&self, since: Since, step: u64, clock: &Clock) -> Waited {
         match since {
             Since::Ticks(ticks) => Waited { steps: 0, ns: clock.since(ticks) },
             Since::Progress(then) => {
-                Waited { steps: vm.steps() - then.steps, ns: self.idle_ns - then.ns }
+                Waited { steps: step - then.steps, ns: self.idle_ns - then.ns }
             }
         }
     }
 
-    /// The total for each site, with the waits that are still going on.
-    pub fn totals(&self, clock: &Clock, vm: &Vm) -> Vec<Waited> {
-        let mut totals = self.totals.clone();
+    /// The total for each site up to the last that waited, with the waits that are still going on.
+    pub fn by_site(&self, step: u64, clock: &Clock) -> Vec<Waited> {
+        let mut by_site = self.by_site.clone();
         for &(site, since) in self.waiting.iter().flatten() {
-            totals[site.index()].add(self.so_far(since, clock, vm));
+            charge(&mut by_site, site, self.so_far(since, step, clock));
         }
-        totals
+        by_site
     }
 }
 
-impl Waited {
-    #[inline]
-    fn add(&mut self, other: Waited) {
-        self.steps += other.steps;
-        self.ns += other.ns;
+#[inline]
+fn charge(by_site: &mut Vec<Waited>, site: Site, waited: Waited) {
+    if by_site.len() <= site.index() {
+        by_site.resize(site.index() + 1, Waited::default());
     }
+    by_site[site.index()].add(waited);
 }

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use cost_vm::code::Module;
+use cost_vm::host::Host;
 use cost_vm::{Cause, Failure, NoProbe, Vm};
 
 pub use tape::Recorder;
@@ -77,9 +78,17 @@ impl Recording {
 
     /// A fresh VM that stands before the program's first instruction.
     pub fn replay(&self) -> Replay {
+        self.replay_through(|host| host)
+    }
+
+    /// The same, with the host that `wrap` makes of the recorded one.
+    pub fn replay_through<H: Host + 'static>(
+        &self,
+        wrap: impl FnOnce(Box<dyn Host>) -> H,
+    ) -> Replay {
         let head = Arc::<Playhead>::default();
         let player = || Box::new(Player::new(&self.tape, &head));
-        let mut vm = Vm::new(player(), player());
+        let mut vm = Vm::new(Box::new(wrap(player())), player());
         vm.set_memory_limit(self.launch.memory_limit);
         vm.set_stop_flag(head.stop.clone());
         let instance = vm.instantiate(&self.launch.module).expect("it loaded once before");

@@ -1,0 +1,219 @@
+//! The observer: a thread that reads the VM's [`Marker`] at random moments of a full-speed run.
+//!
+//! Each observation stands for the processor time that the VM's thread has had since the last, so
+//! the observations of an instruction add up to the time that it took.
+
+use super::cadence::{Cadence, Gap};
+use super::cpu_time::CpuClock;
+use cost_vm::{Mark, Marker};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, compiler_fence};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::Instant;
+
+/// If the observer is kept waiting, the time that it missed is not all given to whatever it sees
+/// next. Each observation takes at most two planned gaps, and this part of the rest.
+const CATCHING_UP: f64 = 1.0 / 256.0;
+
+/// Some observations, and the time that they stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Observed {
+    pub ns: f64,
+    squares: f64,
+}
+
+impl Observed {
+    pub fn once(ns: f64) -> Observed {
+        Observed { ns, squares: ns * ns }
+    }
+
+    /// How many observations of equal weight would be as precise.
+    pub fn count(self) -> f64 {
+        if self.ns > 0.0 { self.ns * self.ns / self.squares } else { 0.0 }
+    }
+
+    /// This fraction of them.
+    pub fn part(self, fraction: f64) -> Observed {
+        Observed { ns: self.ns * fraction, squares: self.squares * fraction }
+    }
+}
+
+impl std::ops::AddAssign for Observed {
+    fn add_assign(&mut self, other: Observed) {
+        (self.ns, self.squares) = (self.ns + other.ns, self.squares + other.squares);
+    }
+}
+
+/// What the observer has seen.
+#[derive(Default)]
+pub(super) struct Sightings {
+    pub marks: FxHashMap<Mark, Observed>,
+    /// How long it watched, by the wall clock.
+    pub wall_ns: f64,
+}
+
+#[derive(Default)]
+struct Shared {
+    marker: Arc<Marker>,
+    /// Whether the VM is running at full speed, and so the marker means something.
+    is_watching: AtomicBool,
+    /// Counts the times that the VM's thread has left for its host, or to wait.
+    outings: AtomicU32,
+    is_done: AtomicBool,
+    cpu: Mutex<Option<CpuClock>>,
+    sightings: Mutex<Sightings>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The VM's side of the observer. There is no thread until there is something to observe.
+#[derive(Default)]
+pub(super) struct Observer {
+    shared: Arc<Shared>,
+    thread: Option<JoinHandle<()>>,
+    cpu: Option<CpuClock>,
+}
+
+impl Observer {
+    pub fn marker(&self) -> &Arc<Marker> {
+        &self.shared.marker
+    }
+
+    /// Starts the thread, if it has not been. If it cannot be, stamps must stand alone.
+    pub fn start(&mut self) {
+        if self.thread.is_none() {
+            self.shared.is_done.store(false, Relaxed);
+            let shared = self.shared.clone();
+            let builder = thread::Builder::new().name("observer".into()).stack_size(128 << 10);
+            let (is_ready, readiness) = mpsc::channel();
+            self.thread = builder.spawn(move || observe(&shared, is_ready)).ok();
+            // A new thread can otherwise wait behind this one for longer than a short run lasts.
+            _ = readiness.recv();
+        }
+    }
+
+    /// Ends the thread. The next will begin as eagerly as the first.
+    pub fn stop(&mut self) {
+        if let Some(thread) = self.thread.take() {
+            self.shared.is_done.store(true, Relaxed);
+            thread.thread().unpark();
+            _ = thread.join();
+        }
+    }
+
+    /// Says that the VM is about to run on the calling thread, after some time away.
+    #[inline]
+    pub fn arrive(&mut self) {
+        let cpu = CpuClock::of_this_thread();
+        if self.cpu != cpu {
+            (self.cpu, *lock(&self.shared.cpu)) = (cpu, cpu);
+        }
+        self.shared.outings.store(self.shared.outings.load(Relaxed).wrapping_add(1), Relaxed);
+    }
+
+    /// Says whether what is seen from now on counts.
+    #[inline(always)]
+    pub fn watch(&self, is_watching: bool) {
+        compiler_fence(SeqCst);
+        self.shared.is_watching.store(is_watching, Relaxed);
+        compiler_fence(SeqCst);
+    }
+
+    /// Takes what has been seen so far.
+    pub fn take(&self) -> Sightings {
+        std::mem::take(&mut lock(&self.shared.sightings))
+    }
+}
+
+impl Drop for Observer {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+/// The VM's thread, as the observer finds it at one moment.
+#[derive(Clone, Copy)]
+struct Reading {
+    at: Instant,
+    cpu: Option<(CpuClock, f64)>,
+    outings: u32,
+}
+
+impl Reading {
+    fn take(shared: &Shared) -> Reading {
+        let cpu = lock(&shared.cpu).and_then(|clock| Some((clock, clock.read_ns()?)));
+        Reading { at: Instant::now(), cpu, outings: shared.outings.load(Relaxed) }
+    }
+
+    fn since(self, earlier: Reading) -> Gap {
+        let wall_ns = (self.at - earlier.at).as_nanos() as f64;
+        let same_thread = self.cpu.zip(earlier.cpu).filter(|(now, then)| now.0 == then.0);
+        let cpu_ns = same_thread.map_or(wall_ns, |(now, then)| now.1 - then.1);
+        Gap { wall_ns, cpu_ns, had_outing: self.outings != earlier.outings }
+    }
+}
+
+/// Turns gaps into the times that observations stand for.
+#[derive(Default)]
+struct Weigher {
+    owed_ns: f64,
+}
+
+impl Weigher {
+    /// The weight of the observation that ends a gap, of which the observer itself took `taken_ns`
+    /// from the VM's thread. `None` if that thread has not run, so that nothing new was seen.
+    fn weigh(&mut self, gap: Gap, planned_ns: f64, taken_ns: f64) -> Option<f64> {
+        if gap.cpu_ns <= 0.0 {
+            return None;
+        }
+        // A script that runs for 1 µs in each millisecond is seen once in a thousand runs. That
+        // observation must stand for the whole gap, however little of the processor was used in it.
+        let ns = if gap.had_outing { gap.wall_ns } else { gap.cpu_ns };
+        self.owed_ns += (ns - taken_ns).max(0.0);
+        let weight_ns = self.owed_ns.min(2.0 * planned_ns + CATCHING_UP * self.owed_ns);
+        self.owed_ns -= weight_ns;
+        Some(weight_ns)
+    }
+}
+
+fn observe(shared: &Shared, is_ready: mpsc::Sender<()>) {
+    let (mut cadence, mut weigher) = (Cadence::new(), Weigher::default());
+    let mut before = Reading::take(shared);
+    drop(is_ready);
+    while !shared.is_done.load(Relaxed) {
+        let wait = cadence.wait();
+        let (is_watching, mark) = (shared.is_watching.load(Relaxed), shared.marker.read());
+        let now = Reading::take(shared);
+        let gap = now.since(std::mem::replace(&mut before, now));
+        let is_running = match wait.late_ns {
+            None => gap.cpu_ns > 0.0,
+            Some(_) => Reading::take(shared).since(now).cpu_ns > 0.0,
+        };
+        let taken_ns = cadence.learn(wait, gap, is_watching && !is_running);
+
+        let mut sightings = lock(&shared.sightings);
+        sightings.wall_ns += if is_watching { gap.wall_ns } else { 0.0 };
+        if let Some(ns) = weigher.weigh(gap, wait.planned_ns, taken_ns).filter(|_| is_watching) {
+            *sightings.marks.entry(mark).or_default() += Observed::once(ns);
+        }
+    }
+}
+
+#[test]
+fn an_observation_stands_for_the_time_that_the_vm_had() {
+    let gap = |wall_ns, cpu_ns, had_outing| Gap { wall_ns, cpu_ns, had_outing };
+    let first = |gap, taken_ns| Weigher::default().weigh(gap, 900.0, taken_ns);
+    assert_eq!(first(gap(900.0, 100.0, false), 10.0), Some(90.0));
+    assert_eq!(first(gap(900.0, 100.0, true), 0.0), Some(900.0));
+    assert_eq!(first(gap(900.0, 0.0, false), 0.0), None);
+
+    let mut weigher = Weigher::default();
+    let gaps = [2560.0].into_iter().chain([10.0; 999]);
+    let weights: Vec<_> =
+        gaps.filter_map(|ns| weigher.weigh(gap(ns, ns, false), 10.0, 0.0)).collect();
+    assert_eq!((weights[0], weights.iter().sum::<f64>().round()), (30.0, 2560.0 + 9990.0));
+}

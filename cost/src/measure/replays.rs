@@ -1,0 +1,121 @@
+//! Running a recorded program again at full speed, for the observer.
+//!
+//! A short run is over before the observer has seen much, and a stamped one shows it nothing.
+
+use super::observations::Observations;
+use super::observer::Observer;
+use super::region::Regions;
+use crate::replay::Recording;
+use cost_vm::host::{Host, Reply, Request};
+use cost_vm::{Chore, Control, Doing, Event, Mark, Marker, Outcome, Pace, Probe, Site, Vm};
+use rustc_hash::FxHashSet;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+const ENOUGH_OBSERVATIONS: f64 = 20_000.0;
+
+/// What was seen in all the replays of a run.
+#[derive(Default)]
+pub(super) struct Replays {
+    pub rounds: u32,
+    pub observations: Observations,
+    /// How often each instruction ran in them.
+    pub counts: Vec<u64>,
+    /// The calls that reach the outside world, of which a replay has only the answers.
+    pub outside: FxHashSet<Site>,
+}
+
+impl Replays {
+    /// Replays once, and again while observations are few and another round fits the `budget`.
+    pub fn run(
+        &mut self,
+        recording: &Recording,
+        observer: &mut Observer,
+        budget: Duration,
+        stop: &Arc<AtomicBool>,
+    ) {
+        let began = Instant::now();
+        observer.start();
+        while self.round(recording, observer, stop) != Outcome::Stopped
+            && self.observations.total.count() < ENOUGH_OBSERVATIONS
+            && began.elapsed() * (self.rounds + 1) / self.rounds < budget
+        {}
+    }
+
+    fn round(
+        &mut self,
+        recording: &Recording,
+        observer: &mut Observer,
+        stop: &Arc<AtomicBool>,
+    ) -> Outcome {
+        let (marker, (requests, requesters)) = (observer.marker().clone(), mpsc::channel());
+        let noting =
+            |host| Noting { host, marker: marker.clone(), seen: FxHashSet::default(), requests };
+        let mut vm = recording.replay_through(noting).vm;
+        vm.set_marker(&marker);
+        vm.set_stop_flag(stop.clone());
+        observer.arrive();
+        let mut watcher = Watcher { observer, regions: Regions::default(), is_free: false };
+        let outcome = vm.run(&mut watcher, recording.end());
+        watcher.observer.watch(false);
+
+        self.rounds += 1;
+        self.observations.add(watcher.observer.take(), &vm);
+        self.counts.resize(self.counts.len().max(vm.site_count()), 0);
+        for (count, tally) in self.counts.iter_mut().zip(watcher.regions.tallies(&vm)) {
+            *count += tally.count;
+        }
+        let requesters = requesters.try_iter().filter_map(|mark| vm.marked(mark));
+        self.outside.extend(requesters.filter(|at| at.1 == Doing::Native).map(|at| at.0));
+        outcome
+    }
+}
+
+/// A host that tells which instructions made requests of it.
+struct Noting<H> {
+    host: H,
+    marker: Arc<Marker>,
+    seen: FxHashSet<Mark>,
+    requests: mpsc::Sender<Mark>,
+}
+
+impl<H: Host> Host for Noting<H> {
+    fn request(&mut self, request: Request<'_>) -> Reply {
+        let mark = self.marker.read();
+        if self.seen.insert(mark) {
+            _ = self.requests.send(mark);
+        }
+        self.host.request(request)
+    }
+}
+
+/// A probe that only tells the observer when to look.
+struct Watcher<'a> {
+    observer: &'a Observer,
+    regions: Regions,
+    is_free: bool,
+}
+
+impl Probe for Watcher<'_> {
+    #[inline(always)]
+    fn pace(&mut self, _: &mut Control) -> Pace {
+        if !std::mem::replace(&mut self.is_free, true) {
+            self.observer.watch(!self.regions.is_stopped());
+        }
+        Pace::Free(u64::MAX)
+    }
+
+    #[inline(always)]
+    fn event(&mut self, event: Event, vm: &Vm) {
+        if let Event::Began(Chore::Collect | Chore::Load | Chore::Idle) | Event::Region(_) = event {
+            self.observer.watch(false);
+            self.is_free = false;
+        }
+        if let Event::Region(command) = event
+            && self.regions.obey(command, vm)
+        {
+            self.observer.take();
+        }
+    }
+}

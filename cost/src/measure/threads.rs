@@ -1,0 +1,89 @@
+//! Which threads there have been, and how many opcodes each ran. Both are exact in every mode.
+
+use super::tree::Stack;
+use crate::profile::Thread;
+use cost_vm::ThreadId;
+
+/// Threads after this many share one entry.
+const NAMED: usize = 32;
+
+/// What the profiler knows of the thread in one slot.
+#[derive(Default)]
+pub(super) struct Shadow {
+    /// Its id, which is never 0.
+    id: u32,
+    pub stack: Stack,
+    /// The [`Threads::era`] in which the stack was last right.
+    era: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Threads {
+    entries: Vec<Thread>,
+    shadows: Vec<Shadow>,
+    /// The entry of the thread that ran last, and the step at which it began to.
+    running: Option<(u32, u64)>,
+    /// Goes up whenever a thread may have called or returned unseen.
+    era: u64,
+}
+
+impl Threads {
+    /// Counts a thread, if it is new, and then gives its entry.
+    #[inline]
+    pub fn meet(&mut self, ThreadId { id, slot }: ThreadId) -> Option<u32> {
+        if self.shadows.len() <= slot as usize {
+            self.shadows.resize_with(slot as usize + 1, Shadow::default);
+        }
+        let shadow = &mut self.shadows[slot as usize];
+        if shadow.id == id {
+            return None;
+        }
+        match self.entries.get_mut(NAMED) {
+            Some(others) => others.threads += 1,
+            None => self.entries.push(Thread { id, threads: 1, steps: Some(0) }),
+        }
+        let entry = self.entries.len() as u32 - 1;
+        (shadow.id, shadow.stack.thread, shadow.era) = (id, entry, self.era.wrapping_sub(1));
+        Some(entry)
+    }
+
+    pub fn is_named(entry: u32) -> bool {
+        (entry as usize) < NAMED
+    }
+
+    /// Notes that a thread, which has been met, runs from this step on.
+    #[inline]
+    pub fn run(&mut self, thread: ThreadId, step: u64) {
+        self.settle(step);
+        self.running = Some((self.shadows[thread.slot as usize].stack.thread, step));
+    }
+
+    #[inline]
+    fn settle(&mut self, step: u64) {
+        let Some((entry, since)) = &mut self.running else { return };
+        let steps = self.entries[*entry as usize].steps.get_or_insert(0);
+        *steps += step - std::mem::replace(since, step);
+    }
+
+    /// The threads as they stand at this step.
+    pub fn entries(&mut self, step: u64) -> Vec<Thread> {
+        self.settle(step);
+        self.entries.clone()
+    }
+
+    #[inline]
+    pub fn lose_track(&mut self) {
+        self.era += 1;
+    }
+
+    #[inline]
+    pub fn stack(&mut self, thread: ThreadId) -> &mut Stack {
+        &mut self.shadows[thread.slot as usize].stack
+    }
+
+    /// Whether track was lost of a thread's stack, which the caller must then find again.
+    #[inline]
+    pub fn was_lost(&mut self, thread: ThreadId) -> bool {
+        std::mem::replace(&mut self.shadows[thread.slot as usize].era, self.era) != self.era
+    }
+}
