@@ -3,6 +3,7 @@
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::limits;
 use crate::source::{Sources, Span};
+use crate::suggest::closest;
 
 pub struct Error {
     message: String,
@@ -40,20 +41,8 @@ impl Error {
 
     /// Offers the candidate that `name` is most likely a misspelling of, if there is one.
     pub fn suggest<'n>(self, name: &str, candidates: impl IntoIterator<Item = &'n str>) -> Error {
-        const LONGEST: usize = 64;
-        let allowed = name.len().max(3) / 3;
-        let nearest = candidates
-            .into_iter()
-            .filter(|other| {
-                *other != name
-                    && name.len() <= LONGEST
-                    && other.len().abs_diff(name.len()) <= allowed
-            })
-            .map(|other| (strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase()), other))
-            .filter(|&(distance, _)| distance <= allowed && distance < name.len())
-            .min();
-        match nearest {
-            Some((_, other)) => self.help(format!("did you mean `{other}`?")),
+        match closest(name, candidates.into_iter().filter(|&other| other != name)) {
+            Some(other) => self.help(format!("did you mean `{other}`?")),
             None => self,
         }
     }

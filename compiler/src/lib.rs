@@ -10,19 +10,23 @@
 //! ```
 
 mod check;
+mod decode;
 mod diagnostic;
 mod error;
 mod generate;
 mod limits;
 mod source;
+mod suggest;
 mod syntax;
 mod tree;
 mod types;
 
 pub use cost_vm::code::SourceFile;
+pub use decode::decode;
 pub use diagnostic::{Diagnostic, Diagnostics, Label};
 pub use limits::SOURCE_BYTES as MAX_SOURCE_BYTES;
-pub use source::{IncludeError, Includes, decode};
+pub use source::{IncludeError, Includes};
+pub use suggest::closest;
 
 use bumpalo::Bump;
 use check::Failure;
@@ -39,8 +43,10 @@ const DEEP_STACK: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 2
 pub fn compile(main: Arc<SourceFile>, includes: &mut dyn Includes) -> Result<Module, Diagnostics> {
     let (arena, path) = (Bump::with_capacity(64 << 10), main.path.clone());
     let program = syntax::parse(main, includes, &arena)?;
-    let translated = match translate(&program, SHALLOW) {
-        Err(Failure::TooDeep(_)) => std::thread::scope(|scope| {
+    // WebAssembly has no threads, so there the host must link a large stack.
+    let nesting = if cfg!(target_family = "wasm") { limits::NESTING } else { SHALLOW };
+    let translated = match translate(&program, nesting) {
+        Err(Failure::TooDeep(_)) if nesting < limits::NESTING => std::thread::scope(|scope| {
             let deep = std::thread::Builder::new().stack_size(DEEP_STACK);
             let running = deep.spawn_scoped(scope, || translate(&program, limits::NESTING))?;
             Ok(running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -1,4 +1,4 @@
-//! Source text: decoding it, asking the host for included files, and naming places in it.
+//! Source text: asking the host for included files, and naming places in it.
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Label};
 use crate::limits;
@@ -18,7 +18,7 @@ pub enum IncludeError {
     NotFound(String),
     /// It cannot be read, for this reason.
     Unreadable(String),
-    /// [`decode`] refused it.
+    /// [`decode`](crate::decode) refused it.
     Invalid(Diagnostics),
 }
 
@@ -30,33 +30,6 @@ impl Includes for Vec<Arc<SourceFile>> {
             .cloned()
             .ok_or(IncludeError::NotFound(String::new()))
     }
-}
-
-/// Reads bytes as UTF-8, or as a byte-order mark says, and makes every line end a line feed.
-pub fn decode(path: impl Into<String>, bytes: &[u8]) -> Result<Arc<SourceFile>, Diagnostics> {
-    let path = path.into();
-    if bytes.len() > limits::SOURCE_BYTES {
-        return Err(too_large(&path).into());
-    }
-    let (text, encoding, malformed) = encoding_rs::UTF_8.decode(bytes);
-    let text = if text.contains('\r') {
-        text.replace("\r\n", "\n").replace('\r', "\n")
-    } else {
-        text.into_owned()
-    };
-    let file = Arc::new(SourceFile { path, text });
-    if !malformed {
-        return Ok(file);
-    }
-    let start = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
-    let range = start..start + char::REPLACEMENT_CHARACTER.len_utf8();
-    Err(Diagnostic {
-        message: format!("this file is not valid {} text", encoding.name()),
-        labels: vec![Label { file, range, text: "these bytes are not a character".into() }],
-        notes: Vec::new(),
-        help: Some("save the file as UTF-8".into()),
-    }
-    .into())
 }
 
 pub(crate) fn too_large(path: &str) -> Diagnostic {

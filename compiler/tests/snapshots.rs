@@ -75,13 +75,34 @@ fn source_compiles_alike_however_an_editor_saved_it() {
 }
 
 #[test]
-fn bytes_that_are_not_text_are_reported_with_their_place() {
-    let errors = compile_bytes("latin.b", b"implement A;\n# caf\xe9 au lait\n").unwrap_err();
-    let (error, place) = (&errors.0[0], &errors.0[0].labels[0]);
-    assert_eq!(
-        (error.message.as_str(), place.line(), place.column()),
-        ("this file is not valid UTF-8 text", 2, 6)
-    );
+fn bytes_that_are_not_text_are_refused_outside_comments() {
+    let place_of_error = |rest: &[u8]| {
+        let errors =
+            compile_bytes("latin.b", &[b"implement A; A: module {};\n", rest].concat()).err()?;
+        assert_eq!(errors.0[0].message, "this file is not valid UTF-8 text");
+        Some((errors.0[0].labels[0].line(), errors.0[0].labels[0].column()))
+    };
+    assert_eq!(place_of_error(b"# caf\xe9 \"au\xff lait\n#\xe2\x82"), None);
+    assert_eq!(place_of_error(b"s := \"\xef\xbf\xbd\"; # \xe9"), None);
+    assert_eq!(place_of_error(b"# \xe9\ns := \"#\xe9\";"), Some((3, 8)));
+    assert_eq!(place_of_error(b"# \xe9\rcaf\xe9 := 1;"), Some((3, 4)));
+    assert_eq!(place_of_error(b"s := `\n# \xe9`;"), Some((3, 3)));
+}
+
+#[test]
+fn a_carriage_return_ends_a_line_except_in_a_literal() {
+    let constants = |line_end: &str| {
+        let text =
+            "implement A; A: module {}; # it's|C: con '\r';|S: con \"a\rb\";|R: con `a\rb|`;";
+        let module = compile_bytes("a.b", text.replace('|', line_end).as_bytes()).unwrap();
+        module.constants.iter().map(|one| (one.line, one.value.clone())).collect::<Vec<_>>()
+    };
+    let string = |text: &str| cost_vm::code::Datum::String(text.into());
+    let expected =
+        |raw| [(2, cost_vm::code::Datum::Word(13)), (3, string("a\rb")), (4, string(raw))];
+    assert_eq!(constants("\n"), expected("a\rb\n"));
+    assert_eq!(constants("\r\n"), expected("a\rb\n"));
+    assert_eq!(constants("\r"), expected("a\nb\n"));
 }
 
 #[test]

@@ -45,10 +45,10 @@ fn paths_may_have_spaces_and_accents() {
 
 fn bad_bytes_are_placed() {
     let scratch = Scratch::new();
-    let latin1 = program("", "# café").chars().map(|c| c as u8).collect::<Vec<_>>();
+    let latin1 = program("", "s := \"é\"; # é").chars().map(|c| c as u8).collect::<Vec<_>>();
     scratch.write("main.b", latin1);
     scratch
         .cost("run main.b")
         .refuses("not valid UTF-8")
-        .complains(&format!("main.b:{BODY_LINE}:7"));
+        .complains(&format!("main.b:{BODY_LINE}:8"));
 }

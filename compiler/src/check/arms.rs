@@ -210,7 +210,7 @@ impl<'a> Checker<'a> {
         id
     }
 
-    /// What an arm of a `pick` knows its adt to be.
+    /// The type of a `pick`'s variable within one arm.
     fn picked(&mut self, ranges: &mut Ranges<'a>, adt: Ty, place: usize, arm: &Arm<'a>) -> Ty {
         let mut known: Option<(Ty, Span)> = None;
         for qualifier in arm.labels {

@@ -149,7 +149,8 @@ impl<'a> Checker<'a> {
         None
     }
 
-    /// `left := right`. It is conditional if what follows in its scope might run without it, or before it.
+    /// `left := right`. It is conditional if later code in its scope can run without it having run,
+    /// as after `if(c) x := 1;`.
     pub fn declare_from(
         &mut self,
         left: &'a ast::Expr<'a>,
@@ -199,7 +200,7 @@ impl<'a> Checker<'a> {
         target.unwrap_or(self.invalid)
     }
 
-    /// `ty`, if it says enough to be the type of a variable or an element.
+    /// `ty`, if a variable can take it as its type. That of `nil` is not specific enough.
     pub fn inferred(&mut self, ty: Ty, span: Span) -> Ty {
         if self.types.has_nil(ty) {
             let error =

@@ -231,7 +231,7 @@ impl<'a> Checker<'a> {
                 let handle = values
                     .iter()
                     .map(|&(value, _)| value)
-                    .find(|value| value.ty == ty && !value.has_effects());
+                    .find(|value| value.ty == ty && !value.has_side_effects());
                 self.names.member(Owner::Module(module), name).zip(handle.map(Some))
             }
             _ => None,

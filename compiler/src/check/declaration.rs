@@ -1,11 +1,11 @@
 //! What each kind of declaration makes its names mean.
 
-use super::program::{Function, Shell};
+use super::program::{DeclaredAdt, Function};
 use super::scope::{EntityId, Exception, Meaning, Owner, Owners};
 use super::{Checker, Typed};
 use crate::error::Error;
 use crate::syntax::ast::{self, Declaration, DeclarationKind, Name, TypeKind};
-use crate::tree::{ExprKind, Global};
+use crate::tree::{Constant, ExprKind, Global};
 use crate::types::{Adt, AdtId, Field, Group, Member, Module, ModuleId, Ty, Type};
 
 impl<'a> Checker<'a> {
@@ -132,11 +132,11 @@ impl<'a> Checker<'a> {
             tags,
             groups,
         });
-        self.declared.adts.push(Shell { name, written, functions: 0..0, is_used: false });
+        self.declared.adts.push(DeclaredAdt { name, written, functions: 0..0, is_used: false });
         self.types.intern(Type::Adt(id, &[]))
     }
 
-    /// An adt as its own members see it.
+    /// An adt applied to its own type variables: `Stack[T]`, within `Stack`.
     pub fn own_type(&mut self, id: AdtId) -> Ty {
         let variables: Vec<Ty> = self.types[id].generics.iter().map(|generic| generic.ty).collect();
         self.types.intern(Type::Adt(id, self.slice(&variables)))
@@ -165,9 +165,9 @@ impl<'a> Checker<'a> {
                 _ => {}
             }
         }
-        let shells = self.types[id].groups.iter().zip(pick.unwrap_or_default());
-        let groups: Vec<Group> = shells
-            .map(|(shell, group)| Group { fields: self.variant_fields(id, group), ..*shell })
+        let declared = self.types[id].groups.iter().zip(pick.unwrap_or_default());
+        let groups: Vec<Group> = declared
+            .map(|(tags, group)| Group { fields: self.variant_fields(id, group), ..*tags })
             .collect();
         self.types.adts[id.0 as usize] =
             Adt { fields: self.slice(&fields), groups: self.slice(&groups), ..self.types[id] };
@@ -279,7 +279,14 @@ impl<'a> Checker<'a> {
                     Meaning::Value(self.global(name, ty))
                 }
             }
-            DeclarationKind::Constant(value) => self.constant(value, place),
+            DeclarationKind::Constant(value) => {
+                let meaning = self.constant(value, place);
+                if let Meaning::Value(value) = meaning {
+                    let constant = Constant { name: name.symbol, span: name.span, value };
+                    self.declared.constants.push(constant);
+                }
+                meaning
+            }
             DeclarationKind::Type(written) => self.alias(written),
             DeclarationKind::Import(module) => self.import(name, module),
             DeclarationKind::Exception(values) => self.exception(name, values),
@@ -345,7 +352,7 @@ impl<'a> Checker<'a> {
         let values = self.data_types(written);
         let record = self.types.tuple(&[&[Ty::STRING], values].concat());
         self.report_overflow(name.span);
-        // Another call of the function could catch it with other values for the variables.
+        // A caller whose type variables stand for other types could catch it.
         if self.types.has_variables(record) {
             self.report(Error::new(
                 name.span,

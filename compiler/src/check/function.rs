@@ -52,7 +52,7 @@ impl Body<'_> {
 }
 
 impl<'a> Checker<'a> {
-    /// Pairs a definition with its declaration, or with the entity that it is the `own` declaration of.
+    /// Pairs a definition with its declaration. One that declares itself passes its entity as `own`.
     pub fn define(
         &mut self,
         written: &'a ast::Function<'a>,

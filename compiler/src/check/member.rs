@@ -226,7 +226,7 @@ impl<'a> Checker<'a> {
         let span = left.span;
         let value = match self.denoted(left) {
             Denoted::Type(ty, via) => return self.member_of_type(ty, handle.or(via), span, name),
-            // An exception's only value is also the first of its values.
+            // An exception with one value can be read as `e` or as `e.t0`.
             Denoted::Caught(_, value)
                 if self.text(name.symbol) == "t0"
                     && matches!(value.kind, ExprKind::Field(..))

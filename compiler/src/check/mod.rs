@@ -63,6 +63,7 @@ pub fn check<'a>(
             types,
             globals: declared.globals,
             exported: declared.exported,
+            constants: declared.constants,
             functions,
         }),
         _ => Err(Failure::Errors(errors)),
@@ -135,7 +136,7 @@ impl<'a> Checker<'a> {
         self.invalid
     }
 
-    /// Reports that something of type `found` cannot be used so, unless it is an error already.
+    /// Reports that a value of type `found` is not allowed here, unless it has been reported already.
     fn misused(&mut self, span: Span, found: Ty, message: &str) -> Typed<'a> {
         if found == Ty::ERROR {
             return self.invalid;

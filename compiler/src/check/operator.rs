@@ -139,7 +139,8 @@ impl<'a> Checker<'a> {
         self.fold_comparison(operator, self.retype(left.0, ty), self.retype(right.0, ty))
     }
 
-    /// A fixed-point product or quotient. An operand that was just rescaled is used as it was, for accuracy.
+    /// A fixed-point product or quotient. An operand that is a cast between scales is used
+    /// without the cast, which would round it.
     fn scaled(&mut self, op: Op, at: Span, left: Typed<'a>, right: Typed<'a>) -> Typed<'a> {
         let original = |operand: Typed<'a>| match operand.kind {
             ExprKind::Binary(Op::Cvtxx, original, _) => original,

@@ -7,7 +7,7 @@ use crate::source::Span;
 use crate::syntax::Symbol;
 use crate::syntax::ast::{self, Declaration, DeclarationKind, ExprKind as Written, Infix, Name};
 use crate::tree::{self, ExprKind, Global};
-use crate::types::{AdtId, Misshapen, ModuleId, Ty, Type};
+use crate::types::{AdtId, LayoutError, ModuleId, Ty, Type};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -16,7 +16,7 @@ use std::ops::Range;
 pub struct Declared<'a> {
     pub in_order: Vec<EntityId>,
     /// By [`AdtId`].
-    pub adts: Vec<Shell<'a>>,
+    pub adts: Vec<DeclaredAdt<'a>>,
     /// By [`ModuleId`].
     pub module_members: Vec<Vec<EntityId>>,
     pub implemented: Vec<ModuleId>,
@@ -24,23 +24,25 @@ pub struct Declared<'a> {
     pub globals: Vec<Global<'a>>,
     /// The entries of `globals` that the implemented modules declare, in their order.
     pub exported: Vec<usize>,
+    /// The constants declared so far, in functions too.
+    pub constants: Vec<tree::Constant<'a>>,
     /// The names in `raises` clauses that have yet to be checked.
     pub raised: Vec<(Name, Owners)>,
     /// Whether each function with a body is called or referred to.
     pub referenced: Vec<bool>,
     exported_by_name: FxHashMap<Symbol, Typed<'a>>,
-    /// Members of one implemented module, each with the like-named member of an earlier one.
+    /// Pairs of members with one name, where the file implements several modules.
     repeated: Vec<(EntityId, EntityId)>,
     /// The members of implemented modules.
-    promised: FxHashMap<Symbol, EntityId>,
+    implemented_members: FxHashMap<Symbol, EntityId>,
 }
 
-pub struct Shell<'a> {
+pub struct DeclaredAdt<'a> {
     pub name: Name,
     pub written: &'a ast::Adt<'a>,
     /// Its entries of [`Declared::functions`].
     pub functions: Range<usize>,
-    /// Whether anything but an adt names it.
+    /// Whether it is named anywhere but in the declaration of an adt.
     pub is_used: bool,
 }
 
@@ -133,9 +135,9 @@ impl<'a> Checker<'a> {
         self.declared.implemented.push(module);
         for &member in members {
             let name = self.names[member].name;
-            match (self.names.bind(member), self.declared.promised.get(&name.symbol)) {
-                (Ok(()), _) => drop(self.declared.promised.insert(name.symbol, member)),
-                (Err(first), Some(&promised)) if first == promised => {
+            match (self.names.bind(member), self.declared.implemented_members.get(&name.symbol)) {
+                (Ok(()), _) => drop(self.declared.implemented_members.insert(name.symbol, member)),
+                (Err(first), Some(&earlier)) if first == earlier => {
                     self.declared.repeated.push((member, first))
                 }
                 (Err(first), _) => self.redeclared(name, self.names[first].name),
@@ -177,7 +179,7 @@ impl<'a> Checker<'a> {
 
     /// Gives every adt and module its members, and checks that every type has a layout.
     fn resolve_types(&mut self) {
-        // An import is resolved sooner only if something names it, which a type can do only for a type.
+        // Constants and imports can wait: any that a type mentions is resolved on demand.
         for place in 0..self.declared.in_order.len() {
             let id = self.declared.in_order[place];
             if let Meaning::Pending(declaration, ..) = self.names[id].meaning
@@ -208,8 +210,8 @@ impl<'a> Checker<'a> {
         }
         self.report_overflow(name.span);
         match problem {
-            Some(Misshapen::TooLarge) => self.report(too_complex(name.span)),
-            Some(Misshapen::HoldsItself) => {
+            Some(LayoutError::TooLarge) => self.report(too_complex(name.span)),
+            Some(LayoutError::HoldsItself) => {
                 let message = format!(
                     "`{}` would be infinitely large: an adt in it holds itself",
                     self.text(name.symbol)

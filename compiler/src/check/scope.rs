@@ -30,13 +30,13 @@ pub enum Meaning<'a> {
     /// A constant or a variable.
     Value(Typed<'a>),
     Type(Ty),
-    /// A `type` declaration that gives types to an adt that takes none. As in Inferno, only using it is an error.
+    /// `T: type Adt[int]`, where `Adt` is not polymorphic. As in Inferno, only using `T` is an error.
     Misapplied(Span),
     /// A variable of a module that this file does not implement.
     Data(Ty),
     /// One of [`Declared::functions`](super::program::Declared), and the handle that it is imported from.
     Function(usize, Option<Typed<'a>>),
-    /// Something imported from a module's type that is of use only with a handle.
+    /// A function or variable imported from a module's type, where a handle was needed.
     NeedsHandle,
     Exception(Exception<'a>),
     /// A handler's exception, and its value as this arm sees it.
@@ -47,7 +47,7 @@ pub enum Meaning<'a> {
 
 #[derive(Clone, Copy)]
 pub struct Exception<'a> {
-    /// What it becomes once it has passed its immediate caller.
+    /// The string that it turns into if the immediate caller does not catch it.
     pub name: &'a str,
     pub values: &'a [Ty],
     /// A tuple of the name and the values.
@@ -322,7 +322,7 @@ impl<'a> Checker<'a> {
             .label("not found in this scope");
         let error = self.advise_on_undeclared(error, name.symbol);
         self.report(error);
-        // Once is enough for each name in each scope.
+        // An undeclared name is reported once in each scope.
         let id = self.names.add(name, Meaning::Invalid);
         let _ = self.names.bind(id);
         Meaning::Invalid

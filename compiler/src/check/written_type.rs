@@ -38,7 +38,7 @@ impl<'a> Checker<'a> {
         self.complete(ty, written.span)
     }
 
-    /// Gives a polymorphic adt that has only been named the type variables of the same names.
+    /// Reads a bare `Stack` as `Stack[T]`, if it is declared `adt[T]` and a `T` is in scope.
     pub fn complete(&mut self, ty: Ty, span: Span) -> Ty {
         let Some((id, [])) =
             self.types.adt_of(ty).filter(|&(id, _)| !self.types[id].generics.is_empty())
@@ -94,7 +94,7 @@ impl<'a> Checker<'a> {
         self.apply(ty, &values.iter().map(|&(value, _)| value).collect::<Vec<_>>())
     }
 
-    /// Any type; a polymorphic adt may be only named.
+    /// Any type, even a polymorphic adt without its type arguments.
     pub fn written_type(&mut self, written: &'a ast::Type<'a>) -> Ty {
         self.nested(written.span, |checker| checker.type_of_kind(written)).unwrap_or(Ty::ERROR)
     }
@@ -219,7 +219,7 @@ impl<'a> Checker<'a> {
         self.types.intern(Type::Variant(adt, self.types[id].tags[tag as usize].1))
     }
 
-    /// Bits that the maximum leaves spare go to accuracy.
+    /// `fixed(scale, maximum)`. If the maximum needs fewer than 32 bits, the rest make the scale finer.
     fn fixed_type(&mut self, scale: &'a ast::Expr<'a>, maximum: Option<&'a ast::Expr<'a>>) -> Ty {
         let Some(mut step) = self.positive_real(scale) else { return Ty::ERROR };
         if let Some(written) = maximum {

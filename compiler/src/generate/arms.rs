@@ -2,8 +2,7 @@
 
 use super::function::Label;
 use super::operand::is_local;
-use super::value::Target;
-use super::{Generator, Typed};
+use super::{Generator, Target, Typed};
 use crate::tree::{AltArm, Communication, ExprKind, Guard, Handle, Key, LocalId, Pattern, Table};
 use crate::types::Ty;
 use cost_vm::code::{self, Case, CaseArms, Handler, Op, Operand};
@@ -36,20 +35,22 @@ impl<'a> Generator<'a> {
                 _ => (Op::Case, CaseArms::Numbers(numbers)),
             };
             let mark = generator.mark();
-            let value = generator.pin(value, Default::default());
+            let value = generator.value_before(value, Default::default());
             let value = generator.operand(value);
-            generator.emit_case(
-                op,
-                value,
-                arms,
-                table.default.map_or(jumps.end, |arm| labels[arm]),
-            );
-            generator.abandon(mark);
+            let default = table.default.map_or_else(|| generator.new_label(), |arm| labels[arm]);
+            generator.emit_case(op, value, arms, default);
+            let held = generator.pointer_temporaries(mark);
+            generator.release_uncleared(mark);
             for (arm, label) in table.arms.iter().zip(labels) {
                 generator.place_label(label);
+                generator.clear_all(&held);
                 generator.block(arm);
                 generator.resume(position);
                 generator.jump(jumps.end);
+            }
+            if table.default.is_none() {
+                generator.place_label(default);
+                generator.clear_all(&held);
             }
         });
     }
@@ -94,6 +95,10 @@ impl<'a> Generator<'a> {
         let kept: Vec<Option<u32>> = guards()
             .map(|guard| needs_value(guard).then(|| self.temporary(guard.communication.ty)))
             .collect();
+        // A value that was offered is still in its slots if another arm is taken.
+        let unsent = guards().zip(&kept).filter(|(guard, _)| guard.communication.sent.is_some());
+        let unsent: Vec<_> =
+            unsent.filter_map(|(guard, &slot)| Some((slot?, guard.communication.ty))).collect();
         let mark = self.mark();
         let offers: Vec<_> =
             guards().zip(kept).map(|(guard, kept)| self.offer(guard.communication, kept)).collect();
@@ -105,7 +110,7 @@ impl<'a> Generator<'a> {
         let none_ready = if waits { labels[labels.len() - 1] } else { self.new_label() };
         let table = (0..).zip(&labels).map(|(index, label)| (index, index, label.0)).collect();
         self.emit_case(Op::Case, taken, CaseArms::Numbers(table), none_ready);
-        self.abandon(mark);
+        self.release_uncleared(mark);
         let mut entries = labels.into_iter().zip(values);
         self.breakable(|generator, jumps| {
             for arm in arms {
@@ -120,13 +125,14 @@ impl<'a> Generator<'a> {
                     if arm.is_default {
                         generator.place_label(none_ready);
                     }
+                    generator.clear_all(&unsent);
                     generator.block_body(&arm.body);
                 });
                 generator.resume(position);
                 generator.jump(jumps.end);
             }
         });
-        self.abandon(outer);
+        self.release_uncleared(outer);
     }
 
     fn offer(&mut self, communication: Communication<'a>, kept: Option<u32>) -> code::AltArm {
@@ -147,7 +153,7 @@ impl<'a> Generator<'a> {
         code::AltArm { direction, channel, value, ty }
     }
 
-    /// What a guard does beside its communication, whose value is in `slot`.
+    /// The rest of a guard, such as the `x =` of `x = <-c`. The value is in `slot`.
     fn finish_guard(&mut self, guard: &Guard<'a>, slot: u32) {
         if !needs_value(guard) {
             return;
@@ -157,11 +163,12 @@ impl<'a> Generator<'a> {
         self.function.communicated = slot;
         self.effect(match guard.rest.kind {
             ExprKind::Assign(target, source) if matches!(source.kind, ExprKind::Communicated) => {
-                self.node(ExprKind::Assign(target, self.node(ExprKind::Taken(slot), ty)), ty)
+                self.node(ExprKind::Assign(target, self.node(ExprKind::SpilledOnce(slot), ty)), ty)
             }
             _ => guard.rest,
         });
-        self.clear(slot, ty, Self::is_worth_clearing);
+        self.clear(slot, ty);
+        self.function.spent.retain(|&spent| spent != slot);
         self.function.begins_statement = false;
     }
 
@@ -198,7 +205,7 @@ impl<'a> Generator<'a> {
         self.place_label(end);
     }
 
-    /// The slots of a handler's block that may hold files when an exception cuts it short.
+    /// The slots of a handler's block that may hold something when an exception cuts it short.
     fn abandoned_pointers(&mut self, first: usize) -> Vec<u32> {
         let mut values = self.function.abandoned.split_off(first);
         values.sort_unstable_by_key(|&(slot, _)| slot);

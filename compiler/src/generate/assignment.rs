@@ -1,13 +1,12 @@
 //! Expressions with effects: assignments, updates and sends.
 
-use super::operand::{is_direct, is_local, is_variable};
-use super::value::Target;
-use super::{Generator, Typed};
-use crate::tree::{ExprKind, Traits};
+use super::operand::{is_direct, is_local, is_read_late, is_variable};
+use super::{Generator, Target, Typed};
+use crate::tree::{Effects, ExprKind};
 use crate::types::Ty;
 use cost_vm::code::{Op, Operand};
 
-/// Whether two expressions are the same quiet one.
+/// Whether two expressions are written alike and have no effects.
 fn same(a: Typed, b: Typed) -> bool {
     use ExprKind::*;
     match (a.kind, b.kind) {
@@ -18,8 +17,24 @@ fn same(a: Typed, b: Typed) -> bool {
             a_slot == b_slot && same(a, b)
         }
         (Element(a, a_index), Element(b, b_index)) => same(a, b) && same(a_index, b_index),
+        (Head(a), Head(b)) => same(a, b),
+        (Unary(a_op, a), Unary(b_op, b)) => a_op == b_op && same(a, b),
+        (Binary(a_op, a, a_right), Binary(b_op, b, b_right)) => {
+            a_op == b_op && same(a, b) && same(a_right, b_right)
+        }
         _ => false,
     }
+}
+
+/// The pieces `a, b, ...`, if `joined` is the string `start + a + b + ...`.
+fn appended_pieces<'a>(start: Typed, mut joined: Typed<'a>) -> Option<Vec<Typed<'a>>> {
+    let mut pieces = Vec::new();
+    while let ExprKind::Binary(Op::Addc, left, right) = joined.kind {
+        pieces.push(right);
+        joined = left;
+    }
+    pieces.reverse();
+    (!pieces.is_empty() && same(start, joined)).then_some(pieces)
 }
 
 impl<'a> Generator<'a> {
@@ -27,7 +42,7 @@ impl<'a> Generator<'a> {
     pub fn effect(&mut self, value: Typed<'a>) {
         let mark = self.mark();
         match value.kind {
-            ExprKind::Assign(target, source) => match self.postponed(target, source) {
+            ExprKind::Assign(target, source) => match self.split_post_increment(target, source) {
                 Some(steps) => steps.into_iter().for_each(|step| self.effect(step)),
                 None => self.store(target, source),
             },
@@ -43,6 +58,7 @@ impl<'a> Generator<'a> {
                 self.make_visible(id);
             }
             ExprKind::Call(call) if value.ty == Ty::VOID => self.call(call, [Op::Call, Op::Mcall]),
+            ExprKind::Unsound => self.raise_unsound(),
             ExprKind::Aggregate(parts) => parts.iter().for_each(|part| self.effect(part)),
             _ if value.is_constant() || is_variable(value) => {}
             _ => drop(self.operand(value)),
@@ -50,7 +66,7 @@ impl<'a> Generator<'a> {
         self.release(mark);
     }
 
-    /// Carries out an assignment, update or send, and gives a quiet expression for its value.
+    /// Carries out an assignment, update or send, and gives an expression that reads its value.
     pub fn effect_with_value(&mut self, value: Typed<'a>) -> Typed<'a> {
         match value.kind {
             ExprKind::Assign(target, _) | ExprKind::Update { target, gives_old: false, .. }
@@ -63,7 +79,7 @@ impl<'a> Generator<'a> {
             ExprKind::Assign(target, source)
                 if let ExprKind::Slice(array, low, None) = target.kind =>
             {
-                let array = self.hold(array);
+                let array = self.spill(array);
                 let target = self.node(ExprKind::Slice(array, low, None), target.ty);
                 self.effect(self.node(ExprKind::Assign(target, source), value.ty));
                 array
@@ -72,17 +88,17 @@ impl<'a> Generator<'a> {
                 let target = if let ExprKind::Aggregate(_) = target.kind {
                     target
                 } else {
-                    self.settle(target, source.traits)
+                    self.resolve_place(target, source.effects)
                 };
-                let source = self.hold(source);
+                let source = self.spill(source);
                 self.effect(self.node(ExprKind::Assign(target, source), value.ty));
                 source
             }
             ExprKind::Update { op, target, by, gives_old } => {
-                let place = self.settle(target, by.traits);
-                let by = self.pin(by, Traits::default());
+                let place = self.resolve_place(target, by.effects);
+                let by = self.value_before(by, Effects::default());
                 let result =
-                    self.hold(if gives_old { place } else { self.combined(op, place, by) });
+                    self.spill(if gives_old { place } else { self.combined(op, place, by) });
                 let step = match gives_old {
                     true => ExprKind::Update { op, target: place, by, gives_old },
                     false => ExprKind::Assign(place, result),
@@ -91,8 +107,8 @@ impl<'a> Generator<'a> {
                 result
             }
             ExprKind::Send(channel, sent) => {
-                let channel = self.before(channel, sent.traits);
-                let sent = self.hold(sent);
+                let channel = self.operand_before(channel, sent.effects);
+                let sent = self.spill(sent);
                 self.effect(self.node(ExprKind::Send(channel, sent), value.ty));
                 sent
             }
@@ -100,8 +116,12 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// `a[i++] = x` as `a[i] = x; i++`, and likewise `x = a[i++]`, where nothing could tell.
-    fn postponed(&mut self, target: Typed<'a>, source: Typed<'a>) -> Option<[Typed<'a>; 2]> {
+    /// `a[i++] = x` as `a[i] = x; i++`, and likewise `x = a[i++]`, where the result is the same.
+    fn split_post_increment(
+        &mut self,
+        target: Typed<'a>,
+        source: Typed<'a>,
+    ) -> Option<[Typed<'a>; 2]> {
         let split = |indexed: Typed<'a>, other: Typed<'a>| {
             let (ExprKind::Element(sequence, step) | ExprKind::Character(sequence, step)) =
                 indexed.kind
@@ -131,36 +151,41 @@ impl<'a> Generator<'a> {
         Some([self.node(ExprKind::Assign(target, source), source.ty), step])
     }
 
-    /// The same place as a quiet expression, which `later` effects will not lead elsewhere.
-    fn settle(&mut self, place: Typed<'a>, later: Traits) -> Typed<'a> {
+    /// Evaluates the pointers and subscripts of a place, so that the `later` effects cannot move
+    /// it. In `a[i] = i = 0`, the old `i` is spilled.
+    fn resolve_place(&mut self, place: Typed<'a>, later: Effects) -> Typed<'a> {
         use ExprKind::*;
         let kind = match place.kind {
-            Local(_) | Declare(_) | Global(_) | Held(_) | Discard => return place,
-            Field(..) | Element(..) if place.is_quiet() && place.can_follow(later) => {
+            Local(_) | Declare(_) | Global(_) | Spilled(_) | Discard => return place,
+            Field(..) | Element(..) if place.keeps_borrows() && place.can_follow(later) => {
                 return place;
             }
-            Part(whole, slot) => Part(self.settle(whole, later), slot),
-            Field(pointer, slot) => Field(self.pin(pointer, later), slot),
-            Element(array, index) => {
-                Element(self.settle_array(array, index.traits | later), self.pin(index, later))
-            }
-            Slice(array, low, None) => {
-                Slice(self.settle_array(array, low.traits | later), self.pin(low, later), None)
-            }
-            Character(string, index) => {
-                Character(self.settle(string, index.traits | later), self.pin(index, later))
-            }
+            Part(whole, slot) => Part(self.resolve_place(whole, later), slot),
+            Field(pointer, slot) => Field(self.value_before(pointer, later), slot),
+            Element(array, index) => Element(
+                self.resolve_array(array, index.effects | later),
+                self.value_before(index, later),
+            ),
+            Slice(array, low, None) => Slice(
+                self.resolve_array(array, low.effects | later),
+                self.value_before(low, later),
+                None,
+            ),
+            Character(string, index) => Character(
+                self.resolve_place(string, index.effects | later),
+                self.value_before(index, later),
+            ),
             // Part of a value that is stored nowhere: the change is made to a copy.
-            _ => Held(self.compute_new(place)),
+            _ => Spilled(self.compute_new(place)),
         };
         self.node(kind, place.ty)
     }
 
     /// An array is read from its place at the last moment, so it need not be counted.
-    fn settle_array(&mut self, array: Typed<'a>, later: Traits) -> Typed<'a> {
+    fn resolve_array(&mut self, array: Typed<'a>, later: Effects) -> Typed<'a> {
         match array.kind {
-            ExprKind::Field(..) | ExprKind::Element(..) => self.settle(array, later),
-            _ => self.before(array, later),
+            ExprKind::Field(..) | ExprKind::Element(..) => self.resolve_place(array, later),
+            _ => self.operand_before(array, later),
         }
     }
 
@@ -176,14 +201,17 @@ impl<'a> Generator<'a> {
             }
             _ => {}
         }
-        let place = self.settle(target, source.traits);
+        let place = self.resolve_place(target, source.effects);
         match place.kind {
             ExprKind::Slice(array, low, _) => self.store_within(Op::Slicela, array, low, source),
             ExprKind::Character(string, index) => {
                 self.store_within(Op::Insc, string, index, source)
             }
             _ if self.mark() == mark && self.change_in_place(place, source) => {}
-            _ => drop(self.compute(source, Target::Place(place))),
+            _ => match appended_pieces(target, source) {
+                Some(pieces) => self.append(place, target, pieces),
+                None => drop(self.compute(source, Target::Place(place))),
+            },
         }
     }
 
@@ -200,33 +228,41 @@ impl<'a> Generator<'a> {
                 self.cons(head, |it| it.operand(place))
             }
             ExprKind::Slice(whole, low, high)
-                if same(place, whole) && (is_variable(place) || !source.has_effects()) =>
+                if same(place, whole) && (is_variable(place) || !source.has_side_effects()) =>
             {
-                self.cut(place.ty, low, high, |it| it.operand(place));
+                self.slice_in_place(place.ty, low, high, |it| it.operand(place));
             }
-            ExprKind::Binary(op, left, right) if is_direct(place) || !source.has_effects() => {
-                let by = match op {
-                    _ if same(place, left) && place.ty == left.ty => Some(right),
-                    Op::Addc if place.can_follow(source.traits) => self.appended(place, source),
-                    _ => None,
-                };
-                let Some(by) = by else { return false };
-                self.update(op, place, by);
+            ExprKind::Binary(op, left, right)
+                if same(place, left)
+                    && place.ty == left.ty
+                    && (is_direct(place) || !source.has_side_effects()) =>
+            {
+                self.update(op, place, right)
             }
             _ => return false,
         }
         true
     }
 
-    /// `a + b + ...`, if `joined` is `place + a + b + ...`.
-    fn appended(&self, place: Typed<'a>, mut joined: Typed<'a>) -> Option<Typed<'a>> {
-        let mut pieces = Vec::new();
-        while let ExprKind::Binary(Op::Addc, left, right) = joined.kind {
-            pieces.push(right);
-            joined = left;
+    /// `s = s + a + b` as `s += a + b`, so that the string can grow in place. `place` is `s`,
+    /// resolved.
+    fn append(&mut self, place: Typed<'a>, s: Typed<'a>, mut pieces: Vec<Typed<'a>>) {
+        if pieces.iter().all(|piece| s.can_follow(piece.effects)) {
+            return self.update(Op::Addc, place, self.joined(&pieces));
         }
-        let pieces = pieces.into_iter().rev().filter(|_| same(place, joined));
-        pieces.reduce(|left, right| self.node(ExprKind::Binary(Op::Addc, left, right), Ty::STRING))
+        // A piece could change `s`, so its old value is set aside and then put back.
+        if is_read_late(s) {
+            pieces[0] = self.spill(pieces[0]);
+        }
+        let old = self.spill_once(s);
+        let rest = self.spill(self.joined(&pieces));
+        self.compute(old, Target::Place(place));
+        self.update(Op::Addc, place, rest);
+    }
+
+    fn joined(&self, pieces: &[Typed<'a>]) -> Typed<'a> {
+        let join = |left, &right| self.node(ExprKind::Binary(Op::Addc, left, right), Ty::STRING);
+        pieces[1..].iter().fold(pieces[0], join)
     }
 
     fn store_parts(&mut self, targets: &[Typed<'a>], source: Typed<'a>) {
@@ -234,8 +270,8 @@ impl<'a> Generator<'a> {
         let only_declares = targets
             .iter()
             .all(|target| matches!(target.kind, ExprKind::Declare(_) | ExprKind::Discard));
-        let writing = targets.iter().fold(Traits::default(), |all, target| {
-            all | Traits::of_writing(target) | target.traits
+        let writing = targets.iter().fold(Effects::default(), |all, target| {
+            all | Effects::of_writing(target) | target.effects
         });
         let values: Vec<Typed> = match source.kind {
             ExprKind::Aggregate(values) if !self.types.is_pick(source.ty) && only_declares => {
@@ -253,7 +289,7 @@ impl<'a> Generator<'a> {
                 let slot = self.compute_new(source);
                 parts
                     .iter()
-                    .map(|part| self.node(ExprKind::Taken(slot + part.slot), part.ty))
+                    .map(|part| self.node(ExprKind::SpilledOnce(slot + part.slot), part.ty))
                     .collect()
             }
         };
@@ -269,12 +305,12 @@ impl<'a> Generator<'a> {
         values: &[Typed<'a>],
         source: Typed<'a>,
     ) -> Vec<Typed<'a>> {
-        let mut earlier = Traits::default();
+        let mut earlier = Effects::default();
         let ready = targets.iter().zip(values).map(|(target, &value)| {
-            earlier = earlier | target.traits;
-            let waits = !source.has_effects() && value.can_follow(earlier);
-            earlier = earlier | Traits::of_writing(target);
-            if waits { value } else { self.hold_once(value) }
+            earlier = earlier | target.effects;
+            let waits = !source.has_side_effects() && value.can_follow(earlier);
+            earlier = earlier | Effects::of_writing(target);
+            if waits { value } else { self.spill_once(value) }
         });
         ready.collect()
     }
@@ -312,9 +348,9 @@ impl<'a> Generator<'a> {
     }
 
     fn update(&mut self, op: Op, target: Typed<'a>, by: Typed<'a>) {
-        let place = self.settle(target, by.traits);
+        let place = self.resolve_place(target, by.effects);
         if let ExprKind::Character(..) = place.kind {
-            let by = self.pin(by, Traits::default());
+            let by = self.value_before(by, Effects::default());
             return self.store(place, self.combined(op, place, by));
         }
         let (by, output) = (self.operand(by), self.operand(place));
@@ -326,8 +362,8 @@ impl<'a> Generator<'a> {
 
     /// A send may wait, so its value must be where nothing can change or free it.
     fn send(&mut self, channel: Typed<'a>, sent: Typed<'a>) {
-        let channel = self.before(channel, sent.traits);
-        let sent = if is_local(sent) { sent } else { self.hold(sent) };
+        let channel = self.operand_before(channel, sent.effects);
+        let sent = if is_local(sent) { sent } else { self.spill(sent) };
         let (sent, ty) = (self.operand(sent), self.type_operand(self.types.element(channel.ty)));
         let channel = self.operand(channel);
         self.emit(Op::Send, sent, ty, channel);

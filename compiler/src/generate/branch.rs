@@ -1,8 +1,7 @@
 //! Conditions, as jumps.
 
 use super::function::Label;
-use super::value::Target;
-use super::{Generator, Typed};
+use super::{Generator, Target, Typed};
 use crate::syntax::ast::Binary;
 use crate::tree::ExprKind;
 use crate::types::Ty;
@@ -92,29 +91,27 @@ impl<'a> Generator<'a> {
         }
         let can_negate =
             kind != Some(Kind::Real) || matches!(comparison, Binary::Equal | Binary::NotEqual);
-        let must_clear = self.temporaries_may_hold_file(mark);
-        if (when || can_negate) && !must_clear {
+        let held = self.pointer_temporaries(mark);
+        if (when || can_negate) && held.is_empty() {
             let (comparison, a, b) =
                 if when { (comparison, a, b) } else { negated(comparison, a, b) };
             self.emit(opcode(comparison, kind, is_string), a, b, Operand::Label(label.0));
-            return self.abandon(mark);
+            return self.release_uncleared(mark);
         }
         let (holds, next) = (self.new_label(), self.new_label());
         self.emit(opcode(comparison, kind, is_string), a, b, Operand::Label(holds.0));
         for (truth, then) in [(false, holds), (true, next)] {
-            if must_clear {
-                self.clear_temporaries(mark);
-            }
+            self.clear_all(&held);
             self.jump(if truth == when { label } else { next });
             self.place_label(then);
         }
-        self.abandon(mark);
+        self.release_uncleared(mark);
     }
 
     /// A condition as 1 or 0.
     pub fn truth_value(&mut self, condition: Typed<'a>, target: Target<'a>) -> Operand {
         let Some(output) = self.direct_target(target, Ty::INT) else {
-            return self.by_way_of_temporary(condition, target);
+            return self.via_temporary(condition, target);
         };
         let (fails, end) = (self.new_label(), self.new_label());
         self.branch(condition, false, fails);

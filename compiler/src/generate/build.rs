@@ -1,14 +1,14 @@
 //! Values that take several instructions to make: aggregates, records, lists, slices and filled arrays.
 
 use super::operand::{is_direct, is_local, offset};
-use super::value::{Family, Target};
-use super::{Generator, Typed};
+use super::value::TypedOps;
+use super::{Generator, Target, Typed};
 use crate::syntax::ast::Binary;
-use crate::tree::{ExprKind, Initialiser, Traits};
+use crate::tree::{Effects, ExprKind, Initialiser};
 use crate::types::Ty;
 use cost_vm::code::{AltArm, Direction, Op, Operand};
 
-const CONSES: Family =
+const CONSES: TypedOps =
     [Op::Consb, Op::Consw, Op::Consl, Op::Consf, Op::Consp, Op::Consm, Op::Consmp];
 
 impl<'a> Generator<'a> {
@@ -24,7 +24,7 @@ impl<'a> Generator<'a> {
         let is_unseen = |place| {
             is_local(place)
                 && !value.may_share_local(place)
-                && !value.has_effects()
+                && !value.has_side_effects()
                 && self.function.open_handlers == 0
         };
         let site = match target {
@@ -32,7 +32,7 @@ impl<'a> Generator<'a> {
             Target::Own(site @ Operand::Local(_)) => site,
             Target::Own(site) if !needs_local => site,
             Target::Place(place) if is_unseen(place) => self.operand(place),
-            _ => return self.by_way_of_temporary(value, target),
+            _ => return self.via_temporary(value, target),
         };
         let mark = self.mark();
         match (value.kind, site) {
@@ -74,20 +74,21 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Writes parts straight into the result. Those that could raise after a write are worked out before any.
+    /// Writes the parts of a tuple straight into the result. A call that raises must leave its
+    /// result untouched, so any part after the first that could raise is spilled beforehand.
     pub fn result_parts(&mut self, parts: &[Typed<'a>], first: u32) -> Operand {
         let mark = self.mark();
         let held = parts[1.min(parts.len())..].iter().filter(|part| part.may_raise());
-        let early = held.fold(Traits::default(), |all, part| all | part.traits);
+        let early = held.fold(Effects::default(), |all, part| all | part.effects);
         let waits =
             |place: usize, part: Typed| (place == 0 || !part.may_raise()) && part.can_follow(early);
         let is_alone = parts.iter().skip(1).all(|part| !part.may_raise());
         let ready: Vec<Typed> = (parts.iter().enumerate())
             .map(|(place, &part)| {
-                if is_alone || (waits(place, part) && !parts[0].has_effects()) {
+                if is_alone || (waits(place, part) && !parts[0].has_side_effects()) {
                     part
                 } else {
-                    self.hold_once(part)
+                    self.spill_once(part)
                 }
             })
             .collect();
@@ -96,7 +97,7 @@ impl<'a> Generator<'a> {
             self.compute(part, Target::Result(slot));
             slot += self.types.size(part.ty);
         }
-        self.abandon(mark);
+        self.release_uncleared(mark);
         Operand::Result(first)
     }
 
@@ -112,7 +113,7 @@ impl<'a> Generator<'a> {
 
     /// The size of the copy depends on the tag.
     fn copy_variant(&mut self, pointer: Typed<'a>, variants: &[Ty], slot: u32) {
-        let pointer = self.hold(pointer);
+        let pointer = self.spill(pointer);
         let Some((adt, _)) = self.types.adt_of(variants[0]) else { return };
         let labels: Vec<_> = variants.iter().map(|_| self.new_label()).collect();
         let groups = self.types[adt].groups.iter().zip(&labels);
@@ -132,16 +133,18 @@ impl<'a> Generator<'a> {
 
     /// A list is made from its end, though its elements are evaluated from its start.
     fn list(&mut self, heads: &[Typed<'a>], tail: Typed<'a>, site: Operand) {
-        let later = heads[1..].iter().fold(tail.traits, |all, head| all | head.traits);
+        let later = heads[1..].iter().fold(tail.effects, |all, head| all | head.effects);
         let is_last = |place: usize| {
-            place + 1 == heads.len() && !tail.has_effects() && tail.can_follow(heads[place].traits)
+            place + 1 == heads.len()
+                && !tail.has_side_effects()
+                && tail.can_follow(heads[place].effects)
         };
         let waits =
             |place: usize, head: Typed| is_direct(head) || head.can_follow(later) || is_last(place);
         let ready: Vec<Typed> = heads
             .iter()
             .enumerate()
-            .map(|(place, &head)| if waits(place, head) { head } else { self.hold(head) })
+            .map(|(place, &head)| if waits(place, head) { head } else { self.spill(head) })
             .collect();
         self.compute(tail, Target::Own(site));
         for &head in ready.iter().rev() {
@@ -152,7 +155,7 @@ impl<'a> Generator<'a> {
     /// Puts an element in front of the list that `list` finds.
     pub fn cons(&mut self, head: Typed<'a>, list: impl FnOnce(&mut Self) -> Operand) {
         let mark = self.mark();
-        let (op, block) = self.choose(CONSES, head.ty);
+        let (op, block) = self.op_for_type(CONSES, head.ty);
         let (head, list) = (self.operand(head), list(self));
         self.emit(op, head, block, list);
         self.release(mark);
@@ -165,19 +168,19 @@ impl<'a> Generator<'a> {
         high: Option<Typed<'a>>,
         site: Operand,
     ) {
-        let bounds = high.map_or(low.traits, |high| low.traits | high.traits);
+        let bounds = high.map_or(low.effects, |high| low.effects | high.effects);
         if is_direct(sequence) && !sequence.can_follow(bounds) {
             // A bound changes the variable, which is read last.
-            let high = high.map(|high| self.before(high, low.traits));
-            let low = self.hold(low);
+            let high = high.map(|high| self.operand_before(high, low.effects));
+            let low = self.spill(low);
             return self.slice(sequence, low, high, site);
         }
         self.compute(sequence, Target::Own(site));
-        self.cut(sequence.ty, low, high, |_| site);
+        self.slice_in_place(sequence.ty, low, high, |_| site);
     }
 
     /// Slices in place the array or string that `sequence` finds.
-    pub fn cut(
+    pub fn slice_in_place(
         &mut self,
         ty: Ty,
         low: Typed<'a>,
@@ -206,7 +209,7 @@ impl<'a> Generator<'a> {
             self.node(ExprKind::NewArray(length, &[]), ty),
             Target::Own(Operand::Local(slot)),
         );
-        let array = self.node(ExprKind::Held(slot), ty);
+        let array = self.node(ExprKind::Spilled(slot), ty);
         let mut is_zeroed = true;
         for &Initialiser { indices, value } in initialisers {
             let is_within = indices.is_none() || length.is_constant();
@@ -239,7 +242,7 @@ impl<'a> Generator<'a> {
 
     fn fill_range(&mut self, array: Typed<'a>, first: i32, last: i32, value: Typed<'a>) {
         let counter = self.compute_new(self.integer(first));
-        let (index, top) = (self.node(ExprKind::Held(counter), Ty::INT), self.label_here());
+        let (index, top) = (self.node(ExprKind::Spilled(counter), Ty::INT), self.label_here());
         self.store_element(array, index, value);
         self.emit(
             Op::Addw,
@@ -257,7 +260,7 @@ impl<'a> Generator<'a> {
     /// From the last element to the first, as in Inferno.
     fn fill_all(&mut self, array: Typed<'a>, value: Typed<'a>) {
         let counter = self.compute_new(self.node(ExprKind::Unary(Op::Lena, array), Ty::INT));
-        let (index, end) = (self.node(ExprKind::Held(counter), Ty::INT), self.new_label());
+        let (index, end) = (self.node(ExprKind::Spilled(counter), Ty::INT), self.new_label());
         self.branch(index, false, end);
         let top = self.label_here();
         self.emit(

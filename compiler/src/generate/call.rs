@@ -1,7 +1,6 @@
 //! Calls, spawns and function references.
 
-use super::value::Target;
-use super::{Generator, Typed};
+use super::{Generator, Target, Typed};
 use crate::error::Error;
 use crate::tree::{Call, Callee, ExprKind};
 use crate::types::{Ty, Type};
@@ -17,7 +16,7 @@ impl<'a> Generator<'a> {
         // The callee may read a global after writing part of its result, but one slot is written last.
         let is_one_slot = self.types.kind(value.ty).is_some();
         if !(self.is_frame_target(target) || is_one_slot && self.is_variable_target(target)) {
-            return self.by_way_of_temporary(value, target);
+            return self.via_temporary(value, target);
         }
         let mark = self.mark();
         let (through, entry) = self.open_frame(call, value.ty);
@@ -32,8 +31,9 @@ impl<'a> Generator<'a> {
         self.conclude(output, value.ty, target, mark)
     }
 
-    /// Raises in place of a call that is not safe. It looks conditional, so that any open frame is still closed.
-    pub fn refuse(&mut self, ty: Ty, target: Target<'a>) -> Operand {
+    /// Raises in place of a call that is not safe. A branch that is never taken keeps the code
+    /// after it, which may have to close an open frame.
+    pub fn raise_unsound(&mut self) {
         let never = self.new_label();
         let message = self.constant(self.node(
             ExprKind::String("a type variable's value is passed as another type"),
@@ -42,7 +42,6 @@ impl<'a> Generator<'a> {
         self.emit(Op::Beqw, message, Operand::Nil, Operand::Label(never.0));
         self.emit(Op::Raise, message, Operand::None, Operand::None);
         self.place_label(never);
-        self.compute(self.node(ExprKind::Zero, ty), target)
     }
 
     /// Calls a function that has no result, with the first opcode if it is this module's own.
@@ -60,7 +59,8 @@ impl<'a> Generator<'a> {
 
     /// Opens a frame and fills it. Gives the first two operands of the instruction that will use it.
     fn open_frame(&mut self, call: &Call<'a>, result: Ty) -> (Operand, Operand) {
-        let through = call.callee.through().map_or(Operand::None, |pointer| self.lasting(pointer));
+        let through =
+            call.callee.through().map_or(Operand::None, |pointer| self.unborrowed_operand(pointer));
         let entry = self.entry(&call.callee, |generator| {
             let arguments =
                 call.arguments.iter().map(|argument| generator.type_id(argument.ty)).collect();

@@ -2,10 +2,13 @@
 
 use super::{Generator, Typed};
 use crate::limits;
-use crate::tree::{ExprKind, Global};
+use crate::tree::{self, ExprKind, Global};
 use crate::types::Ty;
-use cost_vm::code::{Datum, Kind, Operand, Slots, Variable};
+use cost_vm::code::{Datum, Kind, NamedConstant, Operand, Slots, Variable};
 use rustc_hash::FxHashMap;
+
+/// Any number of names can stand for one string, and each has a copy.
+const LONGEST_NAMED_STRING: usize = 256;
 
 #[derive(Default)]
 pub struct Data<'a> {
@@ -48,6 +51,26 @@ impl<'a> Generator<'a> {
                 Variable { name: self.name(name), ty: self.type_id(ty), slot, scope: 0..0 };
             self.code.variables.push(variable);
             self.check_size(span);
+        }
+    }
+
+    /// Lists the numbers and strings that the main file names, for a debugger.
+    pub fn named_constants(&mut self, constants: &[tree::Constant<'a>]) {
+        for &tree::Constant { name, span, value } in constants {
+            let source = self.syntax.sources.holding(span);
+            let value = match (value.kind, value.ty) {
+                _ if source.included_at.is_some() => continue,
+                (ExprKind::Integer(number), Ty::BYTE) => Datum::Byte(number as u8),
+                (ExprKind::Integer(number), Ty::INT) => Datum::Word(number as i32),
+                (ExprKind::Integer(number), Ty::BIG) => Datum::Big(number),
+                (ExprKind::Real(number), _) => Datum::Real(number),
+                (ExprKind::String(text), _) if text.len() <= LONGEST_NAMED_STRING => {
+                    Datum::String(text.into())
+                }
+                _ => continue,
+            };
+            let (name, line) = (self.name(name), source.line(span.start));
+            self.code.constants.push(NamedConstant { name, line, value });
         }
     }
 

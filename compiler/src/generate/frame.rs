@@ -1,8 +1,8 @@
-//! A function's slots: handing them out, reusing them, and making temporaries let go of what they hold.
+//! A function's slots: allocating and reusing them, and clearing temporaries.
 
 use super::Generator;
 use crate::tree::ExprKind;
-use crate::types::{Ty, Type};
+use crate::types::Ty;
 use cost_vm::code::{Kind, MAX_SLOTS, Op, Operand};
 
 #[derive(Default)]
@@ -10,11 +10,6 @@ pub struct Frame {
     pub kinds: Vec<Kind>,
     /// Sorted. These may hold anything that was left in them.
     free: Vec<u32>,
-}
-
-fn same_class(a: Kind, b: Kind) -> bool {
-    let is_number = |kind| !matches!(kind, Kind::Pointer | Kind::Borrow);
-    a == b || (is_number(a) && is_number(b))
 }
 
 impl Frame {
@@ -34,7 +29,7 @@ impl Frame {
                 && run
                     .iter()
                     .zip(layout)
-                    .all(|(&slot, &kind)| same_class(self.kinds[slot as usize], kind))
+                    .all(|(&slot, &kind)| kind.same_class(self.kinds[slot as usize]))
         };
         let place =
             (!layout.is_empty()).then(|| self.free.windows(layout.len()).position(suits))??;
@@ -86,15 +81,16 @@ impl<'a> Generator<'a> {
         slot
     }
 
-    /// Remembers slots that an exception could leave holding a file.
+    /// Remembers slots that an exception could leave holding something.
     pub fn note_for_handlers(&mut self, slot: u32, ty: Ty) {
-        if self.function.open_handlers > 0 && self.types.may_hold_file(ty) {
+        if self.function.open_handlers > 0 && self.types.layout(ty).contains(&Kind::Pointer) {
             self.function.abandoned.push((slot, ty));
         }
     }
 
-    /// Takes the temporary that is `operand`, if it is above `mark` and of this size, off the stack but keeps its slots.
-    pub fn claim(&mut self, operand: Operand, ty: Ty, mark: Mark) -> Option<u32> {
+    /// If `operand` is a temporary above `mark` with the layout of `ty`, pops it and hands its
+    /// slots to the caller.
+    pub fn take_temporary(&mut self, operand: Operand, ty: Ty, mark: Mark) -> Option<u32> {
         let Operand::Local(slot) = operand else { return None };
         let place = mark.0
             + self.function.temporaries[mark.0..].iter().rposition(|one| one.slot == slot)?;
@@ -116,11 +112,11 @@ impl<'a> Generator<'a> {
     /// Frees the temporaries above `mark`, first dropping what they hold.
     pub fn release(&mut self, mark: Mark) {
         self.clear_temporaries(mark);
-        self.abandon(mark);
+        self.release_uncleared(mark);
     }
 
-    /// Frees the temporaries above `mark` as they are.
-    pub fn abandon(&mut self, mark: Mark) {
+    /// Frees the temporaries above `mark`, for a caller that clears them itself or returns.
+    pub fn release_uncleared(&mut self, mark: Mark) {
         while self.function.temporaries.len() > mark.0
             && let Some(Temporary { slot, ty }) = self.function.temporaries.pop()
         {
@@ -131,45 +127,36 @@ impl<'a> Generator<'a> {
     }
 
     pub fn clear_temporaries(&mut self, mark: Mark) {
-        for place in mark.0..self.function.temporaries.len() {
-            if let Temporary { slot, ty: Some(ty) } = self.function.temporaries[place] {
-                self.clear(slot, ty, Self::is_worth_clearing);
-            }
-        }
+        let held = self.pointer_temporaries(mark);
+        self.clear_all(&held);
     }
 
-    pub fn temporaries_may_hold_file(&mut self, mark: Mark) -> bool {
-        self.function.temporaries[mark.0..]
-            .iter()
-            .any(|one| one.ty.is_some_and(|ty| self.types.may_hold_file(ty)))
+    /// The temporaries above `mark` that hold pointers, each as its slot and type.
+    pub fn pointer_temporaries(&mut self, mark: Mark) -> Vec<(u32, Ty)> {
+        let temporaries = self.function.temporaries[mark.0..].iter();
+        let values = temporaries.filter_map(|one| Some((one.slot, one.ty?)));
+        values.filter(|&(_, ty)| self.types.layout(ty).contains(&Kind::Pointer)).collect()
     }
 
-    /// A temporary may keep a string or an array of numbers: nothing can tell.
-    pub fn is_worth_clearing(&mut self, ty: Ty) -> bool {
-        match self.types[ty] {
-            Type::String | Type::Nil => false,
-            Type::Array(element) => self.types.layout(element).contains(&Kind::Pointer),
-            _ => true,
-        }
+    pub fn clear_all(&mut self, values: &[(u32, Ty)]) {
+        values.iter().for_each(|&(slot, ty)| self.clear(slot, ty));
     }
 
-    /// Drops those pointers in a value's slots that are `wanted` gone and have not been spent.
-    pub fn clear(&mut self, slot: u32, ty: Ty, wanted: fn(&mut Self, Ty) -> bool) {
+    /// Drops the pointers in a value's slots, other than those that have been spent.
+    pub fn clear(&mut self, slot: u32, ty: Ty) {
         /// Up to this many, one move each is quicker than copying a block of zeros.
         const FEW: usize = 3;
         let pointers = self.types.layout(ty).iter().filter(|&&kind| kind == Kind::Pointer).count();
         match pointers {
             0 => {}
             1 if self.types.is_pointer(ty) => {
-                if wanted(self, ty) && !self.function.spent.contains(&slot) {
+                if !self.function.spent.contains(&slot) {
                     self.emit(Op::Movp, Operand::Nil, Operand::None, Operand::Local(slot));
                 }
             }
-            _ if pointers <= FEW => self
-                .types
-                .parts(ty)
-                .iter()
-                .for_each(|part| self.clear(slot + part.slot, part.ty, wanted)),
+            _ if pointers <= FEW => {
+                self.types.parts(ty).iter().for_each(|part| self.clear(slot + part.slot, part.ty))
+            }
             _ => {
                 let zeros = self.constant(self.node(ExprKind::Zero, ty));
                 self.emit_move(zeros, Operand::Local(slot), ty);

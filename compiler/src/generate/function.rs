@@ -29,7 +29,7 @@ pub struct State<'a> {
     pub temporaries: Vec<Temporary>,
     /// Slots of temporaries that a `movp` has emptied.
     pub spent: Vec<u32>,
-    /// Slots that may hold a file when one of the open handlers catches something.
+    /// Slots that may hold something when one of the open handlers catches something.
     pub abandoned: Vec<(u32, Ty)>,
     locals: Vec<Storage>,
     /// The locals of each open block.
@@ -57,20 +57,13 @@ struct Storage {
     slot: Option<u32>,
     /// Whether the slots are another local's.
     is_alias: bool,
-    in_loop: bool,
     /// The instruction from which it has a value.
     visible_from: Option<u32>,
 }
 
 impl<'a> Generator<'a> {
     pub fn function(&mut self, function: &tree::Function<'a>) {
-        let storage = |&local| Storage {
-            local,
-            slot: None,
-            is_alias: false,
-            in_loop: false,
-            visible_from: None,
-        };
+        let storage = |&local| Storage { local, slot: None, is_alias: false, visible_from: None };
         self.function =
             State { locals: function.locals.iter().map(storage).collect(), ..State::default() };
         let first_case = self.code.cases.len();
@@ -190,7 +183,7 @@ impl<'a> Generator<'a> {
     /// Gives a local slots that have been allocated for it.
     pub fn place_local(&mut self, id: LocalId, slot: u32) {
         let storage = &mut self.function.locals[id.0 as usize];
-        (storage.slot, storage.in_loop) = (Some(slot), self.function.open_loops > 0);
+        storage.slot = Some(slot);
         let ty = storage.local.ty;
         self.note_for_handlers(slot, ty);
     }
@@ -214,19 +207,13 @@ impl<'a> Generator<'a> {
         })
     }
 
-    /// Drops what locals hold, on the way out of their scope. In a loop that is left to the next
-    /// turn, unless it could keep a file open or a string from growing in place.
+    /// Drops what locals hold, on the way out of their scope.
     pub fn clear_locals(&mut self, locals: &[LocalId]) {
         for &id in locals {
-            if let Storage { local, slot: Some(slot), is_alias: false, in_loop, .. } =
+            if let Storage { local, slot: Some(slot), is_alias: false, .. } =
                 self.function.locals[id.0 as usize]
             {
-                match in_loop && !local.is_conditional {
-                    true => self.clear(slot, local.ty, |it, ty| {
-                        ty == Ty::STRING || it.types.may_hold_file(ty)
-                    }),
-                    false => self.clear(slot, local.ty, |_, _| true),
-                }
+                self.clear(slot, local.ty);
             }
         }
     }

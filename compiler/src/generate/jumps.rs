@@ -25,7 +25,8 @@ fn for_each_case_label(case: &mut Case, mut visit: impl FnMut(&mut u32)) {
     }
 }
 
-/// The label of a jump that only joins pieces of code. One that is a statement has a count to keep.
+/// The label of a jump that the generator added, as after an `if`'s first arm. A `break` is not
+/// one: it stays, so that its line has a count.
 fn joining_jump(instruction: &Instruction) -> Option<u32> {
     match (instruction.op, instruction.operands[2]) {
         (Op::Jmp, Operand::Label(label)) if !instruction.begins_statement => Some(label),

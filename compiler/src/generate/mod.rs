@@ -23,7 +23,7 @@ use crate::syntax;
 use crate::tree::{self, Expr, ExprKind};
 use crate::types::{Ty, Types};
 use bumpalo::Bump;
-use cost_vm::code::{Code, Position};
+use cost_vm::code::{Code, Operand, Position};
 use std::sync::Arc;
 
 pub fn generate<'a>(
@@ -45,6 +45,7 @@ pub fn generate<'a>(
     generator.code.name = generator.name(program.name);
     generator.position(Span::default());
     generator.globals(&program.globals, &program.exported);
+    generator.named_constants(&program.constants);
     for function in &program.functions {
         generator.function(function);
     }
@@ -54,6 +55,20 @@ pub fn generate<'a>(
 
 /// A checked expression.
 type Typed<'a> = &'a Expr<'a>;
+
+/// Where a value is to go.
+#[derive(Clone, Copy)]
+enum Target<'a> {
+    /// A new temporary.
+    New,
+    /// Slots that nothing reads until the value is complete, such as an argument or a new local.
+    /// They may serve as scratch space on the way.
+    Own(Operand),
+    /// The function's result: written once nothing more can raise, and never read.
+    Result(u32),
+    /// A variable, field or element, which the value may read. It is located and written last.
+    Place(Typed<'a>),
+}
 
 struct Generator<'a> {
     arena: &'a Bump,

@@ -1,12 +1,12 @@
 //! Expressions as the inputs of instructions.
 //!
-//! An operand may lean on a borrow, which the next counted write ends. So whatever is not quiet is
-//! worked out first, into temporaries, and the quiet rest just before the instruction that needs it.
+//! An operand may go through a borrow, which ends at the next write of a counted pointer. So the
+//! parts of an expression that end borrows are spilled to temporaries first, and the rest is
+//! located just before the instruction that reads it. `a[i] + f()` calls `f`, and then indexes `a`.
 
 use super::frame::Mark;
-use super::value::Target;
-use super::{Generator, Typed};
-use crate::tree::{ExprKind, Traits};
+use super::{Generator, Target, Typed};
+use crate::tree::{Effects, ExprKind};
 use cost_vm::code::{Kind, Op, Operand};
 
 /// The operand that lies some slots further on.
@@ -29,7 +29,10 @@ pub fn offset(operand: Operand, slots: u32) -> Operand {
 pub fn is_local(value: Typed) -> bool {
     matches!(
         value.whole().kind,
-        ExprKind::Local(_) | ExprKind::Held(_) | ExprKind::Taken(_) | ExprKind::Communicated
+        ExprKind::Local(_)
+            | ExprKind::Spilled(_)
+            | ExprKind::SpilledOnce(_)
+            | ExprKind::Communicated
     )
 }
 
@@ -45,7 +48,7 @@ pub fn is_direct(value: Typed) -> bool {
 }
 
 /// Whether Inferno reads it only when the operation happens, after the effects of the other operands.
-fn is_read_late(value: Typed) -> bool {
+pub fn is_read_late(value: Typed) -> bool {
     is_direct(value) || matches!(value.kind, ExprKind::Field(pointer, _) if is_variable(pointer))
 }
 
@@ -56,7 +59,7 @@ impl<'a> Generator<'a> {
         match value.kind {
             _ if value.is_constant() => self.constant(value),
             ExprKind::Local(id) | ExprKind::Declare(id) => Operand::Local(self.slot_of(id)),
-            ExprKind::Held(slot) | ExprKind::Taken(slot) => Operand::Local(slot),
+            ExprKind::Spilled(slot) | ExprKind::SpilledOnce(slot) => Operand::Local(slot),
             ExprKind::Communicated => Operand::Local(self.function.communicated),
             ExprKind::Global(index) => Operand::Global(self.data.slots[index as usize]),
             ExprKind::Part(whole, slot) => offset(self.operand(whole), slot),
@@ -73,14 +76,14 @@ impl<'a> Generator<'a> {
                     None => Op::Indx,
                 };
                 let (array, index) = self.operands(array, index);
-                Operand::Field { base: self.lend(op, array, index, mark) as u16, slot: 0 }
+                Operand::Field { base: self.emit_borrow(op, array, index, mark) as u16, slot: 0 }
             }
             ExprKind::Head(list) | ExprKind::Unary(Op::Tail, list)
                 if self.types.is_pointer(value.ty) =>
             {
                 let op = if let ExprKind::Head(_) = value.kind { Op::Headp } else { Op::Tail };
                 let list = self.operand(list);
-                Operand::Local(self.lend(op, list, Operand::None, mark))
+                Operand::Local(self.emit_borrow(op, list, Operand::None, mark))
             }
             ExprKind::Assign(..) | ExprKind::Update { .. } | ExprKind::Send(..) => {
                 let result = self.effect_with_value(value);
@@ -94,66 +97,68 @@ impl<'a> Generator<'a> {
     pub fn in_frame(&mut self, pointer: Operand, mark: Mark) -> u32 {
         match pointer {
             Operand::Local(slot) => slot,
-            _ => self.lend(Op::Movp, pointer, Operand::None, mark),
+            _ => self.emit_borrow(Op::Movp, pointer, Operand::None, mark),
         }
     }
 
     /// Emits an instruction that writes a new borrow, and uses up the plain temporaries above `mark`.
-    fn lend(&mut self, op: Op, a: Operand, b: Operand, mark: Mark) -> u32 {
+    fn emit_borrow(&mut self, op: Op, a: Operand, b: Operand, mark: Mark) -> u32 {
         self.release_plain(mark);
         let slot = self.borrow();
         self.emit(op, a, b, Operand::Local(slot));
         slot
     }
 
-    /// Two values as operands that are good at the same time.
+    /// Two values as operands that are valid at the same time.
     pub fn operands(&mut self, first: Typed<'a>, second: Typed<'a>) -> (Operand, Operand) {
-        if second.is_quiet() {
+        if second.keeps_borrows() {
             return (self.operand(first), self.operand(second));
         }
-        let first = self.before(first, second.traits);
+        let first = self.operand_before(first, second.effects);
         let second = self.operand(second);
         (self.operand(first), second)
     }
 
-    /// A quiet stand-in for an operand that comes before `later` ones.
-    pub fn before(&mut self, value: Typed<'a>, later: Traits) -> Typed<'a> {
-        if is_read_late(value) { value } else { self.pin(value, later) }
+    /// As [`value_before`](Self::value_before), except that a variable or its field stays as it
+    /// is, to be read when the operator runs. In `x + f()`, `x` is read after the call.
+    pub fn operand_before(&mut self, value: Typed<'a>, later: Effects) -> Typed<'a> {
+        if is_read_late(value) { value } else { self.value_before(value, later) }
     }
 
-    /// A quiet stand-in that will still have this value after `later`.
-    pub fn pin(&mut self, value: Typed<'a>, later: Traits) -> Typed<'a> {
+    /// An expression that keeps borrows and that, after the `later` effects, gives what `value`
+    /// gives now. That is `value` itself if they cannot change it, and else a temporary.
+    pub fn value_before(&mut self, value: Typed<'a>, later: Effects) -> Typed<'a> {
         let value = match value.kind {
             ExprKind::Assign(..) | ExprKind::Update { .. } => self.effect_with_value(value),
             _ => value,
         };
-        if value.is_quiet() && value.can_follow(later) { value } else { self.hold(value) }
+        if value.keeps_borrows() && value.can_follow(later) { value } else { self.spill(value) }
     }
 
     /// Evaluates a value now, into a temporary unless it is a constant.
-    pub fn hold(&mut self, value: Typed<'a>) -> Typed<'a> {
+    pub fn spill(&mut self, value: Typed<'a>) -> Typed<'a> {
         match value.kind {
-            ExprKind::Held(_) | ExprKind::Taken(_) => value,
+            ExprKind::Spilled(_) | ExprKind::SpilledOnce(_) => value,
             _ if value.is_constant() => value,
             _ => {
                 let slot = self.compute_new(value);
-                self.node(ExprKind::Held(slot), value.ty)
+                self.node(ExprKind::Spilled(slot), value.ty)
             }
         }
     }
 
-    /// As [`hold`](Self::hold), for a value that will be used only once.
-    pub fn hold_once(&mut self, value: Typed<'a>) -> Typed<'a> {
+    /// As [`spill`](Self::spill), for a value that will be used only once.
+    pub fn spill_once(&mut self, value: Typed<'a>) -> Typed<'a> {
         if value.is_constant() {
             return value;
         }
         let slot = self.compute_new(value);
-        self.node(ExprKind::Taken(slot), value.ty)
+        self.node(ExprKind::SpilledOnce(slot), value.ty)
     }
 
-    /// A value as an operand that outlasts any borrow.
-    pub fn lasting(&mut self, value: Typed<'a>) -> Operand {
-        let value = if is_direct(value) { value } else { self.hold(value) };
+    /// A value as an operand that needs no borrow.
+    pub fn unborrowed_operand(&mut self, value: Typed<'a>) -> Operand {
+        let value = if is_direct(value) { value } else { self.spill(value) };
         self.operand(value)
     }
 }

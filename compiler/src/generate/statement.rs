@@ -2,8 +2,7 @@
 
 use super::function::{Enclosing, Label};
 use super::operand::is_local;
-use super::value::Target;
-use super::{Generator, Typed};
+use super::{Generator, Target, Typed};
 use crate::tree::{ExprKind, Loop, Statement, StatementKind};
 use crate::types::Ty;
 use cost_vm::code::{Op, Operand};
@@ -46,7 +45,7 @@ impl<'a> Generator<'a> {
                 };
                 let exception = self.operand(exception);
                 self.emit(Op::Raise, exception, record, Operand::None);
-                self.abandon(mark);
+                self.release_uncleared(mark);
             }
             StatementKind::Exit => self.emit(Op::Exit, Operand::None, Operand::None, Operand::None),
         }

@@ -1,7 +1,7 @@
 //! What the grammar's actions call to make nodes.
 
 use super::ast::*;
-use super::patience::Patience;
+use super::budget::Budget;
 use super::token::Token;
 use super::{Symbols, literal};
 use crate::error::{Error, Errors};
@@ -22,7 +22,7 @@ pub struct Builder<'a, 'b> {
     /// Every `include` seen so far, in this file and those before.
     pub includes: &'b mut Vec<Directive<'a>>,
     pub recoveries: Vec<Recovery>,
-    pub patience: &'b Patience,
+    pub budget: &'b Budget,
 }
 
 /// An `include`.
@@ -33,7 +33,7 @@ pub struct Directive<'a> {
     pub in_function: bool,
 }
 
-/// An operand and an operator that wait for what follows them, behind others that bind less tightly.
+/// An entry of the operator-precedence stack: a left operand and its operator.
 #[derive(Clone, Copy)]
 pub struct Pending<'a> {
     before: Option<&'a Pending<'a>>,
@@ -45,7 +45,7 @@ pub struct Pending<'a> {
 /// One of the things between a parameter list's commas.
 #[derive(Clone, Copy)]
 pub enum Formal<'a> {
-    /// Has the type of the next that has one.
+    /// A name that shares the type of a later one, as `a` does in `a, b: int`.
     Name(Name),
     Typed(Parameter<'a>),
     Rest(Span),
@@ -82,7 +82,7 @@ fn binding(operator: Infix) -> (u8, u8) {
 
 impl<'a, 'b> Builder<'a, 'b> {
     pub fn node<T: Copy>(&self, node: T) -> &'a T {
-        self.patience.made_progress();
+        self.budget.made_progress();
         self.arena.alloc(node)
     }
 
@@ -102,12 +102,12 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     pub fn recovered(&mut self, recovery: Recovery) {
-        self.patience.recovered();
+        self.budget.recovered();
         self.recoveries.push(recovery);
     }
 
     pub fn name(&mut self, start: u32, end: u32) -> Name {
-        self.patience.made_progress();
+        self.budget.made_progress();
         let span = Span::new(start, end);
         Name { symbol: self.symbols.intern(self.source(span), self.arena), span }
     }
@@ -149,7 +149,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         self.arena.alloc_str(&self.or_report(literal::string(self.source(span), span), "".into()))
     }
 
-    /// Gives `right` to each waiting operator that holds it more tightly than `power`.
+    /// Reduces the pending operators that bind more tightly than `power`, starting from `right`.
     fn reduce(
         &self,
         mut waiting: Option<&'a Pending<'a>>,

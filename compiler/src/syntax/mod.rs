@@ -1,9 +1,9 @@
 //! From source text to a syntax tree: lexing, parsing and following includes.
 
 pub mod ast;
+mod budget;
 mod build;
 mod literal;
-mod patience;
 mod symbol;
 mod token;
 mod unexpected;
@@ -15,6 +15,7 @@ lalrpop_util::lalrpop_mod!(
 );
 
 pub use symbol::{Symbol, Symbols};
+pub use token::{Token, tokens};
 
 use crate::diagnostic::Diagnostics;
 use crate::error::{Error, Errors};
@@ -99,9 +100,9 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn parse(&mut self, text: &str, base: u32, in_function: bool) -> ast::File<'a> {
-        let patience = patience::Patience::default();
+        let budget = budget::Budget::default();
         let mut builder = build::Builder {
-            patience: &patience,
+            budget: &budget,
             arena: self.arena,
             text,
             base,
@@ -110,20 +111,17 @@ impl<'a> Reader<'a, '_> {
             includes: &mut self.directives,
             recoveries: Vec::new(),
         };
-        let start = in_function.then_some((base, token::Token::InFunction, base));
+        let start = in_function.then_some((base, Token::InFunction, base));
         let parsed = grammar::FileParser::new().parse(
             &mut builder,
-            start
-                .into_iter()
-                .chain(token::tokens(text, base))
-                .take_while(|&token| patience.allows(token)),
+            start.into_iter().chain(tokens(text, base)).take_while(|&token| budget.allows(token)),
         );
         let mut recoveries = builder.recoveries;
         let tree = parsed.unwrap_or_else(|error| {
             recoveries.push(build::Recovery { error, dropped_tokens: Vec::new() });
             ast::File::default()
         });
-        if let Some(span) = patience.ran_out_at() {
+        if let Some(span) = budget.ran_out_at() {
             recoveries
                 .retain(|recovery| !matches!(recovery.error, ParseError::UnrecognizedEof { .. }));
             if recoveries.is_empty() {

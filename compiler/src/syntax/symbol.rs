@@ -12,10 +12,8 @@ impl Symbol {
     /// Stands for a parameter that has no name.
     pub const NIL: Symbol = Symbol(0);
     pub const IOTA: Symbol = Symbol(1);
-    /// The one field of the adt behind which an open file hides.
-    pub const FD: Symbol = Symbol(2);
     /// Stands for a function that is called through an expression with no name.
-    pub const FN: Symbol = Symbol(3);
+    pub const FN: Symbol = Symbol(2);
 }
 
 pub struct Symbols<'a> {
@@ -25,7 +23,7 @@ pub struct Symbols<'a> {
 
 impl<'a> Symbols<'a> {
     pub fn new() -> Self {
-        let texts = vec!["nil", "iota", "fd", "fn"];
+        let texts = vec!["nil", "iota", "fn"];
         let mut by_text = FxHashMap::with_capacity_and_hasher(800, Default::default());
         by_text.extend(texts.iter().copied().zip((0..).map(Symbol)));
         Symbols { texts, by_text }

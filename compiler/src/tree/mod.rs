@@ -1,9 +1,9 @@
 //! The typed tree: what the checker hands to the generator. Names are resolved, constants folded,
 //! fields turned into slots, and operators into the opcodes for their types.
 
-mod traits;
+mod effects;
 
-pub use traits::Traits;
+pub use effects::Effects;
 
 use crate::source::Span;
 use crate::syntax::Symbol;
@@ -18,7 +18,15 @@ pub struct Program<'a> {
     pub globals: Vec<Global<'a>>,
     /// The entries of `globals` that the implemented modules declare, in their order.
     pub exported: Vec<usize>,
+    pub constants: Vec<Constant<'a>>,
     pub functions: Vec<Function<'a>>,
+}
+
+/// A `con` declaration. Its uses have been folded, so only a debugger needs it.
+pub struct Constant<'a> {
+    pub name: Symbol,
+    pub span: Span,
+    pub value: &'a Expr<'a>,
 }
 
 pub struct Global<'a> {
@@ -56,7 +64,7 @@ pub struct Local {
 pub struct Expr<'a> {
     pub kind: ExprKind<'a>,
     pub ty: Ty,
-    pub traits: Traits,
+    pub effects: Effects,
 }
 
 #[derive(Clone, Copy)]
@@ -72,9 +80,9 @@ pub enum ExprKind<'a> {
     Declare(LocalId),
     Global(u32),
     /// Frame slots into which the generator has already put a value.
-    Held(u32),
-    /// As `Held`, in its last use.
-    Taken(u32),
+    Spilled(u32),
+    /// As `Spilled`, for a value that is read only once, so that a pointer can be moved out.
+    SpilledOnce(u32),
     /// In an `alt` guard, the value that was sent or received.
     Communicated,
     /// `nil` as the target of an assignment.
@@ -158,8 +166,8 @@ impl<'a> ExprKind<'a> {
         use ExprKind::*;
         match *self {
             Zero | Integer(_) | Real(_) | String(_) | Local(_) | Declare(_) | Global(_)
-            | Held(_) => {}
-            Taken(_) | Communicated | Discard | Unsound => {}
+            | Spilled(_) => {}
+            SpilledOnce(_) | Communicated | Discard | Unsound => {}
             Part(a, _)
             | Field(a, _)
             | Head(a)
@@ -207,7 +215,7 @@ impl<'a> Callee<'a> {
 
 impl<'a> Expr<'a> {
     pub fn new(kind: ExprKind<'a>, ty: Ty, types: &Types, arena: &'a Bump) -> &'a Expr<'a> {
-        arena.alloc(Expr { kind, ty, traits: Traits::of(&kind, ty, types) })
+        arena.alloc(Expr { kind, ty, effects: Effects::of(&kind, ty, types) })
     }
 
     /// Whether it is a constant that new storage already holds.
@@ -239,7 +247,7 @@ pub struct Block<'a> {
     /// The locals whose scope it is.
     pub locals: &'a [LocalId],
     pub body: &'a [Statement<'a>],
-    /// What the code that leaves it belongs to.
+    /// Its closing brace, which is charged with clearing its locals.
     pub end: Span,
 }
 
@@ -262,7 +270,7 @@ pub enum StatementKind<'a> {
     },
     Alt(&'a [AltArm<'a>]),
     Handle(&'a Handle<'a>),
-    /// Counts the loops and statements with arms around it, from the outermost.
+    /// Which enclosing loop or statement with arms it leaves; the outermost is 0.
     Break(usize),
     Continue(usize),
     Return(Option<&'a Expr<'a>>),

@@ -1,6 +1,6 @@
 //! How values lie in slots.
 
-use super::{AdtId, Field, Ty, Type, Types};
+use super::{Field, Ty, Type, Types};
 use crate::limits;
 use crate::syntax::Symbol;
 use cost_vm::code::Kind;
@@ -16,7 +16,7 @@ pub struct Part {
 
 /// Why a type can have no layout.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Misshapen {
+pub enum LayoutError {
     HoldsItself,
     TooLarge,
 }
@@ -32,10 +32,9 @@ struct Extent {
 /// What has been worked out about one type so far.
 #[derive(Default)]
 pub(super) struct Known<'a> {
-    extent: Option<Result<Extent, Misshapen>>,
+    extent: Option<Result<Extent, LayoutError>>,
     kinds: Option<&'a [Kind]>,
     parts: Option<&'a [Part]>,
-    may_hold_file: Option<bool>,
 }
 
 impl<'a> Types<'a> {
@@ -51,7 +50,7 @@ impl<'a> Types<'a> {
     }
 
     /// How many slots a value fills.
-    pub fn measure(&mut self, ty: Ty) -> Result<u32, Misshapen> {
+    pub fn measure(&mut self, ty: Ty) -> Result<u32, LayoutError> {
         self.extent(ty, 0).map(|extent| extent.slots)
     }
 
@@ -60,22 +59,22 @@ impl<'a> Types<'a> {
         self.measure(ty).unwrap_or(0)
     }
 
-    fn extent(&mut self, ty: Ty, depth: u32) -> Result<Extent, Misshapen> {
+    fn extent(&mut self, ty: Ty, depth: u32) -> Result<Extent, LayoutError> {
         if !self.is_aggregate(ty) {
             return Ok(Extent { slots: (ty != Ty::VOID).into(), values: 1, depth: 0 });
         } else if let Some(known) = self.entries[ty.index()].layout.extent {
             return known;
         } else if depth > limits::TYPE_NESTING {
-            return Err(Misshapen::TooLarge);
+            return Err(LayoutError::TooLarge);
         }
-        self.entries[ty.index()].layout.extent = Some(Err(Misshapen::HoldsItself));
-        let whole = Extent { slots: self.is_pick(ty).into(), values: 1, depth: 0 };
+        self.entries[ty.index()].layout.extent = Some(Err(LayoutError::HoldsItself));
+        let whole = Extent { slots: self.has_leading_word(ty).into(), values: 1, depth: 0 };
         let extent = self.declared_parts(ty).try_fold(whole, |whole, field| {
             let part = self.extent(field.ty, depth + 1)?;
             let (values, depth) = (whole.values + part.values, whole.depth.max(part.depth + 1));
             let fits = values <= limits::TYPE_PARTS && depth <= limits::TYPE_NESTING;
             fits.then_some(Extent { slots: whole.slots + part.slots, values, depth })
-                .ok_or(Misshapen::TooLarge)
+                .ok_or(LayoutError::TooLarge)
         });
         self.entries[ty.index()].layout.extent = Some(extent);
         extent
@@ -133,7 +132,7 @@ impl<'a> Types<'a> {
             return known;
         }
         let mut kinds: Vec<Kind> =
-            self.kind(ty).or(self.is_pick(ty).then_some(Kind::Word)).into_iter().collect();
+            self.kind(ty).or(self.has_leading_word(ty).then_some(Kind::Word)).into_iter().collect();
         for field in self.declared_parts(ty) {
             kinds.extend(self.layout(field.ty));
         }
@@ -142,45 +141,9 @@ impl<'a> Types<'a> {
         kinds
     }
 
-    /// Whether a value can keep a file open, so that a program can tell when it is freed.
-    pub fn may_hold_file(&mut self, ty: Ty) -> bool {
-        if let Some(known) = self.entries[ty.index()].layout.may_hold_file {
-            return known;
-        }
-        let verdict = self.reaches_file(ty);
-        self.entries[ty.index()].layout.may_hold_file = Some(verdict);
-        verdict
-    }
-
-    fn reaches_file(&self, ty: Ty) -> bool {
-        /// Past this many types the answer is yes, which is always safe.
-        const PATIENCE: usize = 64;
-        let mut reached = vec![ty];
-        let mut next = 0;
-        while let Some(&ty) = reached.get(next) {
-            next += 1;
-            let mut reach = |part: Ty| {
-                if reached.len() <= PATIENCE && !reached.contains(&part) {
-                    reached.push(part);
-                }
-            };
-            match self[ty] {
-                Type::Module(_) | Type::Function(_) | Type::Variable(..) | Type::Exception => {
-                    return true;
-                }
-                Type::Adt(id, _) if self.is_like_file(id) => return true,
-                Type::Adt(id, _) => {
-                    let own = self[id].groups.iter().flat_map(|group| group.fields);
-                    self[id].fields.iter().chain(own).for_each(|field| reach(field.ty));
-                }
-                shape => shape.for_each_part(reach),
-            }
-        }
-        reached.len() > PATIENCE
-    }
-
-    /// Adts are typed by structure, so any that looks like `Sys->FD` may be one.
-    fn is_like_file(&self, id: AdtId) -> bool {
-        self[id].fields == [Field { name: Symbol::FD, ty: Ty::INT }]
+    /// Whether a value starts with an int that is not one of its parts: the tag of a pick adt, or
+    /// the padding that gives an empty adt a slot, as every value must have.
+    fn has_leading_word(&self, ty: Ty) -> bool {
+        self.is_pick(ty) || (self.is_aggregate(ty) && self.declared_parts(ty).next().is_none())
     }
 }

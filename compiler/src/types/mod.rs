@@ -4,7 +4,7 @@ mod display;
 mod layout;
 mod relations;
 
-pub use layout::{Misshapen, Part};
+pub use layout::{LayoutError, Part};
 
 use crate::limits;
 use crate::syntax::Symbol;
@@ -150,7 +150,7 @@ impl Member {
 
 struct Entry<'a> {
     shape: Type<'a>,
-    /// Bounds on the work and the stack that walking it takes, up to its adts.
+    /// Its size and depth as a tree, with each adt as a leaf.
     weight: u32,
     depth: u32,
     has_variables: bool,

@@ -5,11 +5,12 @@ use rustc_hash::FxHashSet;
 
 /// How far a type may differ from the one that is wanted.
 #[derive(Clone, Copy, PartialEq)]
-enum Leeway {
-    /// The value is copied or cannot change: `nil` and variants are welcome.
-    Wide,
-    /// The value can be changed through either type, so only a tuple may stand for an adt.
-    Narrow,
+enum Variance {
+    /// The value is copied or immutable, so `nil` may stand for a pointer and a variant for its adt.
+    Covariant,
+    /// The value can be changed through either type, so they must be equal, but for a tuple
+    /// standing for an adt.
+    Invariant,
 }
 
 type Pairs = Vec<(Ty, Ty)>;
@@ -107,30 +108,30 @@ impl Types<'_> {
     /// Whether a value of type `from` may be used where a `to` is wanted. If so, they lie alike in slots.
     #[inline]
     pub fn accepts(&mut self, to: Ty, from: Ty) -> bool {
-        to == from || self.suits(to, from, Leeway::Wide)
+        to == from || self.suits(to, from, Variance::Covariant)
     }
 
-    fn suits(&mut self, to: Ty, from: Ty, leeway: Leeway) -> bool {
+    fn suits(&mut self, to: Ty, from: Ty, variance: Variance) -> bool {
         use Type::*;
-        let wide = leeway == Leeway::Wide;
+        let is_covariant = variance == Variance::Covariant;
         match (self[to], self[from]) {
             _ if to == from => true,
             (Error, _) | (_, Error) => true,
-            (_, Nil) => wide && self.is_pointer(to),
-            (List(to), List(from)) => self.suits(to, from, leeway),
+            (_, Nil) => is_covariant && self.is_pointer(to),
+            (List(to), List(from)) => self.suits(to, from, variance),
             (Array(to), Array(from)) | (Chan(to), Chan(from)) => {
-                self.suits(to, from, Leeway::Narrow)
+                self.suits(to, from, Variance::Invariant)
             }
             (Ref(to), Ref(from)) => match (self[to], self[from]) {
-                (Adt(..), Variant(adt, _)) => wide && self.equal(to, adt),
-                _ => self.suits(to, from, Leeway::Narrow),
+                (Adt(..), Variant(adt, _)) => is_covariant && self.equal(to, adt),
+                _ => self.suits(to, from, Variance::Invariant),
             },
             (Tuple(_), Tuple(_) | Adt(..)) | (Adt(..), Tuple(_))
                 if !self.is_pick(to) && !self.is_pick(from) =>
             {
                 let (to, from) = (self.parts(to), self.parts(from));
                 to.len() == from.len()
-                    && to.iter().zip(from).all(|(to, from)| self.suits(to.ty, from.ty, leeway))
+                    && to.iter().zip(from).all(|(to, from)| self.suits(to.ty, from.ty, variance))
             }
             _ => self.equal(to, from),
         }

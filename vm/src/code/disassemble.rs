@@ -112,6 +112,8 @@ struct Names<'a> {
     globals: &'a [Global<'a>],
     /// The variables that ever live in each slot, in order of their scopes' starts.
     locals: Vec<Vec<&'a Variable>>,
+    /// The instructions that begin statements.
+    statements: Vec<usize>,
 }
 
 impl<'a> Names<'a> {
@@ -122,7 +124,9 @@ impl<'a> Names<'a> {
             slots.iter_mut().for_each(|sharers| sharers.push(variable));
         }
         locals.iter_mut().for_each(|sharers| sharers.sort_by_key(|v| v.scope.start));
-        Names { module, function, globals, locals }
+        let instructions = function.instructions.iter().enumerate();
+        let statements = instructions.filter_map(|(pc, it)| it.begins_statement.then_some(pc));
+        Names { module, function, globals, locals, statements: statements.collect() }
     }
 
     fn variable(&self, slot: u32, pc: usize) -> Option<&'a Variable> {
@@ -131,9 +135,8 @@ impl<'a> Names<'a> {
         let visible = sharers[..begun].last().filter(|variable| pc < variable.scope.end as usize);
         // A name comes into scope only after the statement that gives it its first value.
         let is_declared_here = |variable: &&&Variable| {
-            let rest = &self.function.instructions[pc + 1..];
-            let mut between = rest.iter().take(variable.scope.start as usize - pc - 1);
-            !between.any(|instruction| instruction.begins_statement)
+            let next = self.statements.get(self.statements.partition_point(|&start| start <= pc));
+            next.is_none_or(|&next| variable.scope.start as usize <= next)
         };
         visible.or_else(|| sharers.get(begun).filter(is_declared_here)).copied()
     }

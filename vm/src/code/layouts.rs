@@ -16,7 +16,7 @@ pub(super) fn flatten(types: &Types) -> Result<Vec<Box<[Kind]>>, String> {
     Ok(ids().map(|id| types.layout(id).into()).collect())
 }
 
-/// The values within a value, counting each level, so that empty adts are bounded too.
+/// The values within a value, at every level, and how deep they lie.
 #[derive(Clone, Copy)]
 struct Size {
     values: usize,
@@ -53,6 +53,7 @@ fn measure(
 
 fn held_by_value(types: &Types, id: TypeId) -> Result<Vec<TypeId>, String> {
     Ok(match &types[id] {
+        Type::Tuple(parts) if parts.is_empty() => return Err("a tuple is empty".into()),
         Type::Tuple(parts) => parts.clone(),
         Type::Adt { fields, .. } => fields.iter().map(|field| field.ty).collect(),
         Type::Applied { generic, .. } => vec![*generic],

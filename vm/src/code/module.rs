@@ -23,6 +23,8 @@ pub struct Code {
     pub variables: Vec<Variable>,
     /// How many of the first `variables` are exported.
     pub exported_variables: usize,
+    /// The main file's `con` declarations of numbers and short strings, for a debugger.
+    pub constants: Vec<NamedConstant>,
     pub functions: Vec<Function>,
     pub calls: Vec<Call>,
     pub interfaces: Vec<Interface>,
@@ -98,6 +100,15 @@ pub struct Variable {
     pub slot: u32,
     /// The function's instructions in which the name is visible. Unused for globals.
     pub scope: Range<u32>,
+}
+
+/// A constant, declared in a function or outside any.
+#[derive(Clone, Debug)]
+pub struct NamedConstant {
+    pub name: Name,
+    /// Where the main file declares it.
+    pub line: u32,
+    pub value: Datum,
 }
 
 /// A line of one of [`Code::files`], counted from 1.

@@ -28,6 +28,12 @@ impl Kind {
         std::slice::from_ref(&[Byte, Word, Big, Real, Pointer, Borrow][self as usize])
     }
 
+    /// Whether one slot may hold both kinds in turn: they are the same, or both numbers.
+    pub fn same_class(self, other: Kind) -> bool {
+        let is_number = |kind| !matches!(kind, Kind::Pointer | Kind::Borrow);
+        self == other || (is_number(self) && is_number(other))
+    }
+
     /// How much of its slot it uses.
     pub fn bytes(self) -> usize {
         match self {
@@ -77,6 +83,7 @@ pub enum Type {
     /// Values side by side.
     Tuple(Vec<TypeId>),
     /// Named values side by side. With variants, slot 0 holds the tag: the variant's index.
+    /// An empty adt has one unused slot, so that no value is without a place.
     Adt {
         name: Name,
         fields: Vec<Field>,
@@ -142,7 +149,7 @@ impl Types {
             Type::Real => slots.push(Kind::Real),
             Type::Tuple(parts) => parts.iter().for_each(|&part| self.append_layout(part, slots)),
             Type::Adt { fields, variants, .. } => {
-                if !variants.is_empty() {
+                if !variants.is_empty() || fields.is_empty() {
                     slots.push(Kind::Word);
                 }
                 self.append_fields(fields, slots);

@@ -8,16 +8,10 @@ fn require(holds: bool, otherwise: &str) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise.into()) }
 }
 
-/// Whether a slot of one kind may hold a value of the other.
-fn same_class(a: Kind, b: Kind) -> bool {
-    let is_number = |kind| !matches!(kind, Kind::Pointer | Kind::Borrow);
-    a == b || (is_number(a) && is_number(b))
-}
-
 /// Whether `value` fits into `slots`, starting at `first`.
 fn fits(slots: &[Kind], first: usize, value: &[Kind]) -> bool {
     let there = slots.get(first..first + value.len());
-    there.is_some_and(|there| there.iter().zip(value).all(|(&a, &b)| same_class(a, b)))
+    there.is_some_and(|there| there.iter().zip(value).all(|(&a, &b)| a.same_class(b)))
 }
 
 pub(super) fn check(module: &Module) -> Result<(), VerifyError> {

@@ -8,15 +8,15 @@ use crate::limits;
 use crate::source::Span;
 use std::cell::Cell;
 
-/// Valid code makes a node at least this often, apart from runs of brackets and prefix operators.
+/// Valid code makes a node at least once in this many tokens, apart from runs of brackets and prefix operators.
 const USUAL_GAP: u32 = 16;
 /// The longest prefix is `array of byte`.
 const TOKENS_PER_LEVEL: u32 = 3;
-/// The work that skipping may take, where a token costs the square of its depth.
+/// What skipped tokens may cost in all. Each costs the square of its depth in brackets.
 const BUDGET: u64 = 100_000_000;
 
 #[derive(Default)]
-pub struct Patience {
+pub struct Budget {
     open_brackets: Cell<u32>,
     /// Tokens since a name or a node was made.
     gap: Cell<u32>,
@@ -27,7 +27,7 @@ pub struct Patience {
     ran_out_at: Cell<Option<Span>>,
 }
 
-impl Patience {
+impl Budget {
     pub fn made_progress(&self) {
         self.gap.set(0);
         self.depth_at_progress.set(self.open_brackets.get());

@@ -5,6 +5,7 @@ use crate::types::{Ty, Types};
 use cost_vm::code::Op;
 use std::ops::BitOr;
 
+/// It is not a constant.
 const VARIES: u8 = 1;
 const RAISES: u8 = 2;
 const ENDS_BORROWS: u8 = 4;
@@ -14,7 +15,7 @@ const READS_MEMORY: u8 = 16;
 const WRITES_MEMORY: u8 = 32;
 
 #[derive(Clone, Copy, Default)]
-pub struct Traits {
+pub struct Effects {
     flags: u8,
     /// A bit for each local that is mentioned, modulo 32.
     locals: u32,
@@ -22,11 +23,11 @@ pub struct Traits {
     assigned: u32,
 }
 
-impl BitOr for Traits {
-    type Output = Traits;
+impl BitOr for Effects {
+    type Output = Effects;
 
-    fn bitor(self, other: Traits) -> Traits {
-        Traits {
+    fn bitor(self, other: Effects) -> Effects {
+        Effects {
             flags: self.flags | other.flags,
             locals: self.locals | other.locals,
             assigned: self.assigned | other.assigned,
@@ -34,28 +35,28 @@ impl BitOr for Traits {
     }
 }
 
-impl Traits {
-    fn flags(flags: u8) -> Traits {
-        Traits { flags, ..Traits::default() }
+impl Effects {
+    fn flags(flags: u8) -> Effects {
+        Effects { flags, ..Effects::default() }
     }
 
-    pub(super) fn of(kind: &ExprKind, ty: Ty, types: &Types) -> Traits {
+    pub(super) fn of(kind: &ExprKind, ty: Ty, types: &Types) -> Effects {
         use ExprKind::*;
-        const RISKY: u8 = VARIES | RAISES;
-        const BUSY: u8 = RISKY | ENDS_BORROWS;
-        let mut traits = Traits::flags(match *kind {
+        const FALLIBLE: u8 = VARIES | RAISES;
+        /// It allocates, or writes a counted pointer.
+        const COUNTING: u8 = FALLIBLE | ENDS_BORROWS;
+        let mut effects = Effects::flags(match *kind {
             Zero | Integer(_) | Real(_) | String(_) => 0,
             Aggregate(parts) if parts.iter().all(|part| part.is_constant()) => 0,
-            Local(_) | Declare(_) | Held(_) | Taken(_) | Communicated | Discard | Part(..) => {
-                VARIES
-            }
+            Local(_) | Declare(_) | Spilled(_) | SpilledOnce(_) | Communicated | Discard
+            | Part(..) => VARIES,
             Global(_) => VARIES | READS_MEMORY,
             Aggregate(_) | Compare(..) | And(..) | Or(..) | Not(_) => VARIES | ENDS_BORROWS,
-            Field(..) | Element(..) => RISKY | READS_MEMORY,
-            Character(..) | Unary(Op::Tail, _) | Scaled(..) => RISKY,
-            Head(_) if !types.is_aggregate(ty) => RISKY,
-            Unary(Op::Cvtac, _) => BUSY | READS_MEMORY,
-            Unary(..) | Binary(..) if types.is_pointer(ty) => BUSY,
+            Field(..) | Element(..) => FALLIBLE | READS_MEMORY,
+            Character(..) | Unary(Op::Tail, _) | Scaled(..) => FALLIBLE,
+            Head(_) if !types.is_aggregate(ty) => FALLIBLE,
+            Unary(Op::Cvtac, _) => COUNTING | READS_MEMORY,
+            Unary(..) | Binary(..) if types.is_pointer(ty) => COUNTING,
             Binary(
                 Op::Divb
                 | Op::Divw
@@ -66,43 +67,45 @@ impl Traits {
                 | Op::Expw
                 | Op::Expl,
                 ..,
-            ) => RISKY,
+            ) => FALLIBLE,
             Unary(..) | Binary(..) => VARIES,
-            Call(_) => BUSY | CALLS | READS_MEMORY | WRITES_MEMORY,
-            Send(..) | Receive(_) | ReceiveAny(_) | Load(_) => BUSY | READS_MEMORY | WRITES_MEMORY,
-            CopyVariant(..) => BUSY | READS_MEMORY,
-            _ => BUSY,
+            Call(_) => COUNTING | CALLS | READS_MEMORY | WRITES_MEMORY,
+            Send(..) | Receive(_) | ReceiveAny(_) | Load(_) => {
+                COUNTING | READS_MEMORY | WRITES_MEMORY
+            }
+            CopyVariant(..) => COUNTING | READS_MEMORY,
+            _ => COUNTING,
         });
         match *kind {
-            Local(id) | Declare(id) => traits.locals = 1 << (id.0 % 32),
+            Local(id) | Declare(id) => effects.locals = 1 << (id.0 % 32),
             Assign(target, _) | Update { target, .. } => {
-                traits = traits | Traits::of_writing(target)
+                effects = effects | Effects::of_writing(target)
             }
             _ => {}
         }
-        kind.for_each_operand(|operand| traits = traits | operand.traits);
-        traits
+        kind.for_each_operand(|operand| effects = effects | operand.effects);
+        effects
     }
 
     /// What storing into a target changes.
-    pub fn of_writing(target: &Expr) -> Traits {
+    pub fn of_writing(target: &Expr) -> Effects {
         match target.kind {
-            ExprKind::Discard => Traits::default(),
+            ExprKind::Discard => Effects::default(),
             ExprKind::Local(_) | ExprKind::Declare(_) => {
-                Traits { assigned: target.traits.locals, ..Traits::default() }
+                Effects { assigned: target.effects.locals, ..Effects::default() }
             }
-            ExprKind::Part(whole, _) | ExprKind::Character(whole, _) => Traits::of_writing(whole),
+            ExprKind::Part(whole, _) | ExprKind::Character(whole, _) => Effects::of_writing(whole),
             ExprKind::Aggregate(targets) => {
-                targets.iter().fold(Traits::default(), |all, one| all | Traits::of_writing(one))
+                targets.iter().fold(Effects::default(), |all, one| all | Effects::of_writing(one))
             }
-            _ => Traits::flags(WRITES_MEMORY),
+            _ => Effects::flags(WRITES_MEMORY),
         }
     }
 }
 
 impl Expr<'_> {
     fn may(&self, flags: u8) -> bool {
-        self.traits.flags & flags != 0
+        self.effects.flags & flags != 0
     }
 
     pub fn is_constant(&self) -> bool {
@@ -114,7 +117,7 @@ impl Expr<'_> {
     }
 
     /// Whether it can be worked out without ending any borrow. It then has no effects either.
-    pub fn is_quiet(&self) -> bool {
+    pub fn keeps_borrows(&self) -> bool {
         !self.may(ENDS_BORROWS)
     }
 
@@ -122,19 +125,19 @@ impl Expr<'_> {
         self.may(CALLS)
     }
 
-    pub fn has_effects(&self) -> bool {
-        self.may(WRITES_MEMORY) || self.traits.assigned != 0
+    pub fn has_side_effects(&self) -> bool {
+        self.may(WRITES_MEMORY) || self.effects.assigned != 0
     }
 
     /// Whether it has no effects, and has the same value after `other` as before.
-    pub fn can_follow(&self, other: Traits) -> bool {
-        !self.has_effects()
-            && self.traits.locals & other.assigned == 0
+    pub fn can_follow(&self, other: Effects) -> bool {
+        !self.has_side_effects()
+            && self.effects.locals & other.assigned == 0
             && !(self.may(READS_MEMORY) && other.flags & WRITES_MEMORY != 0)
     }
 
     /// Whether the two may mention the same local.
     pub fn may_share_local(&self, other: &Expr) -> bool {
-        self.traits.locals & other.traits.locals != 0
+        self.effects.locals & other.effects.locals != 0
     }
 }
