@@ -8,6 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 const RATE_INTERVAL: Duration = Duration::from_micros(100);
 const KERNEL_CLOCK: &str = "/sys/devices/system/clocksource/clocksource0/current_clocksource";
 const STEP_READS: usize = 256;
+const BATCH_READS: u64 = 32;
 const CLUSTER_TICKS: u64 = 2;
 
 /// One of this machine's clocks.
@@ -170,6 +171,15 @@ impl Clock {
 
     pub(super) fn since(&self, earlier: u64) -> f64 {
         self.between(earlier, self.read())
+    }
+
+    /// What one reading takes.
+    pub(super) fn reading_ticks(&self) -> u64 {
+        let mean = |_| {
+            let first = self.read();
+            (0..BATCH_READS).fold(first, |_, _| self.read()).saturating_sub(first) / BATCH_READS
+        };
+        (0..3).map(mean).min().unwrap_or(0)
     }
 
     /// The smallest difference that the clock really shows. A coarse clock's intervals fall in

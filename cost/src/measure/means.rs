@@ -2,6 +2,7 @@
 
 use super::moments::{Moments, Spent};
 use super::observer::Observed;
+use super::stamps::SLOW_NS;
 
 /// An instruction that was observed less often than this has no mean of its own.
 const FEWEST_OBSERVATIONS: f64 = 4.0;
@@ -22,11 +23,11 @@ pub(super) struct Evidence {
 /// Prices the executions that are not known by their stamps.
 ///
 /// An instruction that was observed often enough costs what was observed. The others form a pool,
-/// and share what was observed of them all in proportion to their stamps.
+/// and share what was observed of them all.
 pub(super) struct Prices {
-    /// The most that a member of the pool can have taken, or it would have been observed more.
-    ceiling_ns: f64,
-    /// What the pool was observed to take, over what its stamps foretold.
+    /// What one observation stands for; infinite if there were none.
+    observation_ns: f64,
+    /// What the pool was observed to take, over what its members claim.
     scale: f64,
 }
 
@@ -35,26 +36,34 @@ impl Prices {
         let mut whole = Observed::default();
         all.clone().for_each(|evidence| whole += evidence.observed);
         if whole.ns == 0.0 {
-            return Prices { ceiling_ns: f64::INFINITY, scale: 1.0 };
+            return Prices { observation_ns: f64::INFINITY, scale: 1.0 };
         }
-        let one_observation_ns = whole.ns / whole.count();
-        let ceiling_ns = FEWEST_OBSERVATIONS * one_observation_ns;
+        let prices = Prices { observation_ns: whole.ns / whole.count(), scale: 1.0 };
         // One more observation on each side keeps a pool that was never seen from costing nothing.
-        let (mut observed_ns, mut foretold_ns) = (one_observation_ns, one_observation_ns);
+        let (mut observed_ns, mut claimed_ns) = (prices.observation_ns, prices.observation_ns);
         for member in all.filter(Evidence::is_pooled) {
             observed_ns += member.observed.ns;
-            foretold_ns += (member.alone_ns * member.watched as f64).min(ceiling_ns);
+            claimed_ns += prices.claim_ns(&member) * member.watched as f64;
         }
-        Prices { ceiling_ns, scale: observed_ns / foretold_ns }
+        Prices { scale: observed_ns / claimed_ns, ..prices }
+    }
+
+    /// A member's mean, if its stamps count for as much as one more observation.
+    ///
+    /// One that ran too briefly to be seen claims about what it takes alone. One that should have
+    /// been seen a hundred times, and never was, claims about one observation.
+    fn claim_ns(&self, member: &Evidence) -> f64 {
+        let seen = member.observed.ns / self.observation_ns;
+        let expected = member.alone_ns * member.watched as f64 / self.observation_ns;
+        member.alone_ns * (seen + 1.0) / (expected + 1.0)
     }
 
     /// The instruction's share of a plain run.
     pub fn total_ns(&self, evidence: &Evidence) -> f64 {
-        let watched = evidence.watched as f64;
         let each_ns = match evidence.is_pooled() {
             _ if evidence.watched == 0 => evidence.alone_ns,
-            true => evidence.alone_ns.min(self.ceiling_ns / watched) * self.scale,
-            false => evidence.observed.ns / watched,
+            true => self.claim_ns(evidence) * self.scale,
+            false => evidence.observed.ns / evidence.watched as f64,
         };
         evidence.known.ns + each_ns * evidence.count.saturating_sub(evidence.known.count) as f64
     }
@@ -82,15 +91,19 @@ impl Row {
     /// may owe one dispatch.
     pub fn new(count: u64, mean: f64, stamps: &Moments, dispatch_ns: f64) -> Row {
         let (all, stamped) = (count as f64, stamps.count as f64);
-        // A higher mean than that comes from executions that had no stamp, and does not lift the rest.
         let is_all_stamped = stamps.count >= count;
-        let shift = stamps.mean() - mean;
-        let shift = if is_all_stamped { shift } else { shift.max(-dispatch_ns) };
+        let shift = match stamps.mean() - mean {
+            gap if is_all_stamped => gap,
+            // The gap then says only how many of the slow executions happened to be stamped.
+            _ if stamps.max > SLOW_NS => 0.0,
+            // A mean above that comes from executions that had no stamp, and does not lift the rest.
+            gap => gap.max(-dispatch_ns),
+        };
         let unstamped_mean = match is_all_stamped {
             true => mean,
             false => (mean * all - (stamps.sum - shift * stamped)) / (all - stamped),
         };
-        let below = (mean - (stamps.min - shift)).clamp(0.0, mean);
+        let below = (mean - (stamps.min - shift).min(unstamped_mean)).clamp(0.0, mean);
         let above = ((stamps.max - shift).max(unstamped_mean) - mean).max(0.0);
         // The other executions must be able to balance either extreme.
         let above = above.min(below * (all - 1.0));
@@ -143,9 +156,9 @@ mod tests {
 
     #[test]
     fn the_seldom_seen_share_their_observations_by_their_stamps() {
-        // The stamps foretell 1, 2 and at most 4 observations, and there were 3: (3 + 1) / (7 + 1).
-        let pool = [watched(100, 10.0, 3), watched(100, 20.0, 0), watched(100, 900.0, 0)];
-        assert_eq!(totals(&pool), [500.0, 1000.0, 2000.0]);
+        // They claim 1.5, 0.5 and 1 observations, and had 1 between them: (1 + 1) / (3 + 1).
+        let pool = [watched(100, 30.0, 1), watched(100, 10.0, 0), watched(100, 1e9, 0)];
+        assert_eq!(totals(&pool), [750.0, 250.0, 500.0]);
     }
 
     #[test]
@@ -176,7 +189,7 @@ mod tests {
     proptest! {
         #[test]
         fn every_row_could_be_of_one_set_of_times(
-            times in prop::collection::vec(-20.0..200.0, 0..6),
+            times in prop::collection::vec(prop_oneof![-20.0..200.0, 0.0..1e6], 0..6),
             unstamped in prop_oneof![0..3u64, 0..1u64 << 40],
             mean in prop_oneof![Just(0.0), 0.0..1.0, 0.0..1e4],
         ) {

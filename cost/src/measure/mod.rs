@@ -16,6 +16,7 @@ mod null;
 mod observations;
 mod observer;
 mod outliers;
+mod overhead;
 mod pacing;
 mod recorder;
 mod region;
@@ -30,6 +31,7 @@ mod tree;
 mod waits;
 
 pub use clock::{Clock, ClockError, ClockKind};
+pub use overhead::Overhead;
 
 use crate::profile::{ActivityKind, Mode, Profile};
 use crate::replay::Recording;
@@ -91,6 +93,17 @@ impl Profiler {
     pub fn with_table(mut self, table: fn(&Profile) -> String) -> Profiler {
         self.recorder.table = table;
         self
+    }
+
+    /// What to do the recording of a run under, so that it takes no part in the run's times.
+    pub fn overhead(&self) -> Overhead {
+        let Recorder { observer, tape, .. } = &self.recorder;
+        Overhead {
+            observer: observer.shared.clone(),
+            clock: tape.clock.clone(),
+            reading_ticks: tape.clock.reading_ticks(),
+            hidden_ticks: tape.hidden_ticks.clone(),
+        }
     }
 
     /// Like [`Vm::run`]. It may be called any number of times, and the time between calls is not

@@ -54,8 +54,9 @@ pub(super) struct Sightings {
     pub wall_ns: f64,
 }
 
+/// What the two threads share.
 #[derive(Default)]
-struct Shared {
+pub(super) struct Shared {
     marker: Arc<Marker>,
     /// Whether the VM is running at full speed, and so the marker means something.
     is_watching: AtomicBool,
@@ -66,6 +67,19 @@ struct Shared {
     sightings: Mutex<Sightings>,
 }
 
+impl Shared {
+    pub fn is_watching(&self) -> bool {
+        self.is_watching.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn watch(&self, is_watching: bool) {
+        compiler_fence(SeqCst);
+        self.is_watching.store(is_watching, Relaxed);
+        compiler_fence(SeqCst);
+    }
+}
+
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -73,7 +87,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// The VM's side of the observer. There is no thread until there is something to observe.
 #[derive(Default)]
 pub(super) struct Observer {
-    shared: Arc<Shared>,
+    pub shared: Arc<Shared>,
     thread: Option<JoinHandle<()>>,
     cpu: Option<CpuClock>,
 }
@@ -118,9 +132,7 @@ impl Observer {
     /// Says whether what is seen from now on counts.
     #[inline(always)]
     pub fn watch(&self, is_watching: bool) {
-        compiler_fence(SeqCst);
-        self.shared.is_watching.store(is_watching, Relaxed);
-        compiler_fence(SeqCst);
+        self.shared.watch(is_watching);
     }
 
     /// Takes what has been seen so far.
@@ -186,7 +198,7 @@ fn observe(shared: &Shared, is_ready: mpsc::Sender<()>) {
     drop(is_ready);
     while !shared.is_done.load(Relaxed) {
         let wait = cadence.wait();
-        let (is_watching, mark) = (shared.is_watching.load(Relaxed), shared.marker.read());
+        let (is_watching, mark) = (shared.is_watching(), shared.marker.read());
         let now = Reading::take(shared);
         let gap = now.since(std::mem::replace(&mut before, now));
         let is_running = match wait.late_ns {

@@ -178,10 +178,10 @@ impl Recorder {
     /// Unwinding, ending a thread and switching to another are the work of the instruction that
     /// brought them about, so they go into its stamp.
     fn charge_sequel(&mut self) {
-        let (Tape { clock, stamps, .. }, Some(null)) = (&mut self.tape, &self.null) else { return };
-        let [_, .., last] = &mut stamps[..] else { return };
-        let ns = (clock.since(last.ticks) - null.stamped_ns).max(0.0);
-        last.ticks += clock.ticks_in(ns);
+        let Some(null) = &self.null else { return };
+        let ns = (self.tape.overdue_ns() - null.stamped_ns).max(0.0);
+        let [_, .., last] = &mut self.tape.stamps[..] else { return };
+        last.ticks += self.tape.clock.ticks_in(ns);
         self.findings.stamps.unusual_mut(last.site).switching_ns += ns;
     }
 

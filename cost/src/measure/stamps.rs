@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 /// No opcode of fixed work takes this long unless the host steps in, and nothing that takes this
 /// long is much changed by its neighbours.
-const SLOW_NS: f64 = 1_000.0;
+pub(super) const SLOW_NS: f64 = 1_000.0;
 /// After an execution this long, the system is asked whether the thread had the processor.
 const DESCHEDULED_NS: f64 = 50_000.0;
 /// Freeing this many objects is no longer fixed work.

@@ -2,6 +2,8 @@
 
 use super::clock::Clock;
 use cost_vm::{Control, Pace, Probe, Site, Vm};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// The most instructions on one tape, which then stays in the nearest caches.
 pub(super) const TAPE: u64 = 1024;
@@ -23,11 +25,20 @@ pub(super) struct Tape {
     pub stamps: Vec<Stamp>,
     /// How many instructions had run at the start.
     pub first_step: u64,
+    /// The time since the start that was the profiler's own, for which the stamps stand still.
+    pub hidden_ticks: Arc<AtomicU64>,
 }
 
 impl Tape {
     pub fn new(clock: Clock) -> Tape {
-        Tape { clock, stamps: Vec::with_capacity(TAPE as usize + 1), first_step: 0 }
+        let stamps = Vec::with_capacity(TAPE as usize + 1);
+        Tape { clock, stamps, first_step: 0, hidden_ticks: Arc::default() }
+    }
+
+    /// The time since the last stamp.
+    pub fn overdue_ns(&self) -> f64 {
+        let since = |stamp: &Stamp| self.clock.since(stamp.ticks + self.hidden_ticks.load(Relaxed));
+        self.stamps.last().map_or(0.0, since)
     }
 
     /// Each execution, and the time between its stamp and the one before.
@@ -47,6 +58,7 @@ impl Probe for Tape {
     fn begin_trace(&mut self, vm: &Vm) {
         self.stamps.clear();
         self.first_step = vm.steps();
+        self.hidden_ticks.store(0, Relaxed);
         self.executed(Site(0), vm);
     }
 
@@ -57,7 +69,7 @@ impl Probe for Tape {
 
     #[inline(always)]
     fn executed(&mut self, site: Site, vm: &Vm) {
-        let ticks = self.clock.begin_read();
+        let ticks = self.clock.begin_read().wrapping_sub(self.hidden_ticks.load(Relaxed));
         let (freed, growth) = (vm.objects_freed() as u32, vm.recent_growth());
         self.stamps.push(Stamp { ticks, site, freed, growth });
     }
