@@ -37,6 +37,11 @@ impl Budget {
     pub fn account(&self) -> Charge {
         Charge { budget: self.clone(), bytes: 0 }
     }
+
+    pub fn charge(&self, bytes: usize) -> Result<Charge, OutOfMemory> {
+        let mut charge = self.account();
+        charge.grow(bytes).map(|()| charge)
+    }
 }
 
 /// Bytes drawn from a [`Budget`]. Keep it beside the memory that it pays for: dropping it gives
@@ -68,6 +73,11 @@ impl Charge {
         let used = &self.budget.0.used;
         used.store(used.load(Relaxed) - bytes, Relaxed);
         self.bytes -= bytes;
+    }
+
+    pub fn resize(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+        self.shrink(self.bytes.saturating_sub(bytes));
+        self.grow(bytes - self.bytes)
     }
 }
 

@@ -6,9 +6,6 @@
 //!
 //! `unsafe` is confined to `heap`, `machine` and `native`, behind the checks of `code::Module::new`.
 
-#[cfg(not(all(unix, target_pointer_width = "64")))]
-compile_error!("the VM needs a 64-bit Unix host");
-
 pub mod arithmetic;
 mod budget;
 mod builtin;

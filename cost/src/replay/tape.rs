@@ -28,7 +28,7 @@ impl Track {
     fn of(request: Request) -> Track {
         match request {
             Request::Write { .. } => Track::Writes,
-            Request::Remove(_) => Track::Removals,
+            Request::RemoveOpen { .. } => Track::Removals,
             _ => Track::Others,
         }
     }

@@ -1,8 +1,9 @@
 //! How the outcome of a system call reaches the program that made it.
 
-use crate::host::NOT_FOUND;
+use crate::budget::Charge;
+use crate::host::{NO_DESCRIPTORS, NOT_FOUND};
 use crate::native::{Array, Context, Record, Resource, Stop};
-use crate::system::{Descriptor, Failure, Order, Outcome, System};
+use crate::system::{Descriptor, Order, SysError, SysResult, System};
 
 /// The most of a path that an error string shows, so that there is room for the cause.
 const MAX_NAMED_PATH: usize = 96;
@@ -24,49 +25,73 @@ pub(super) fn out_of_bounds() -> Stop {
     Stop::Raise(crate::Fault::Bounds.to_string())
 }
 
+pub(super) fn invalid_math() -> Stop {
+    Stop::Raise("invalid math argument".into())
+}
+
 /// Makes a system call. `None` means that it failed, and has set the error string.
+///
+/// A call that lacks memory or descriptors is made once more, after garbage has been collected.
 #[inline]
 pub(super) fn attempt<T>(
     cx: &mut Context,
-    mut call: impl FnMut(&mut Context) -> Outcome<T>,
+    mut call: impl FnMut(&mut Context) -> SysResult<T>,
 ) -> Result<Option<T>, Stop> {
+    let mut has_collected = false;
     loop {
-        let outcome = call(cx);
+        let result = call(cx);
         while let Some(order) = cx.system.next_order() {
             match order {
                 Order::Kill(thread) => cx.kill(thread),
                 Order::Profile(command) => cx.profile_region(command),
             }
         }
-        match outcome {
+        let cause = match result {
             Ok(value) => return Ok(Some(value)),
-            Err(Failure::Error(cause)) => {
-                cx.system.set_error(cx.thread, &cause);
-                return Ok(None);
+            Err(SysError::OutOfMemory | SysError::NoDescriptors) if !has_collected => {
+                collect_garbage(cx);
+                has_collected = true;
+                continue;
             }
-            Err(Failure::Parked) => return Err(Stop::Block),
-            Err(Failure::Paused) => return Err(Stop::Pause),
-            Err(Failure::OutOfMemory) => return Err(Stop::OutOfMemory),
-            Err(Failure::ClosedPipe) => return Err(Stop::Raise("write on closed pipe".into())),
-            Err(Failure::NeedsProfile) => {
+            Err(SysError::NeedsProfile) => {
                 let table = cx.profile_table()?;
                 cx.system.supply_profile(table);
+                continue;
             }
-        }
+            Err(SysError::Failed(cause)) => cause,
+            Err(SysError::NoDescriptors) => NO_DESCRIPTORS.into(),
+            Err(SysError::Parked) => return Err(Stop::Block),
+            Err(SysError::Paused) => return Err(Stop::Pause),
+            Err(SysError::OutOfMemory) => return Err(Stop::OutOfMemory),
+            Err(SysError::ClosedPipe) => return Err(Stop::Raise("write on closed pipe".into())),
+        };
+        cx.system.fail_call(cx.thread, &cause);
+        return Ok(None);
     }
+}
+
+#[cold]
+fn collect_garbage(cx: &mut Context) {
+    cx.memory.transfer.heap.collect();
+    cx.release_resources();
+}
+
+/// Pays for `bytes` of working memory, for as long as the result is kept.
+pub(super) fn charge(cx: &mut Context, bytes: usize) -> Result<Charge, Stop> {
+    attempt(cx, |cx| Ok(cx.system.budget.charge(bytes)?))?.ok_or(Stop::OutOfMemory)
 }
 
 /// Makes a call on a path, which is named in the error string if nothing is there.
 pub(super) fn at_path<T>(
     cx: &mut Context,
     path: &str,
-    call: impl Fn(&mut System, u32, &str) -> Outcome<T>,
+    call: impl Fn(&mut System, u32, &str) -> SysResult<T>,
 ) -> Result<Option<T>, Stop> {
     attempt(cx, |cx| match call(cx.system, cx.thread, path) {
-        Err(Failure::Error(cause)) if cause == NOT_FOUND => {
+        Err(SysError::Failed(cause)) if cause == NOT_FOUND => {
             let start = path.ceil_char_boundary(path.len().saturating_sub(MAX_NAMED_PATH));
             let dots = if start > 0 { "..." } else { "" };
-            Err(Failure::Error(format!("'{dots}{}' {cause}", &path[start..]).into()))
+            Err(SysError::Failed(format!("'{dots}{}' {cause}", &path[start..]).into()))
         }
         outcome => outcome,
     })
@@ -81,7 +106,7 @@ pub(super) fn status(result: Option<()>) -> i32 {
 #[inline]
 pub(super) fn count(
     cx: &mut Context,
-    call: impl FnMut(&mut Context) -> Outcome<usize>,
+    call: impl FnMut(&mut Context) -> SysResult<usize>,
 ) -> Result<i32, Stop> {
     Ok(attempt(cx, call)?.map_or(-1, |count| count as i32))
 }
@@ -92,7 +117,7 @@ pub(super) fn transfer(
     cx: &mut Context,
     buffer: Array<u8>,
     n: i32,
-    call: impl Fn(&mut System, u32, &mut [u8]) -> Outcome<usize>,
+    call: impl Fn(&mut System, u32, &mut [u8]) -> SysResult<usize>,
 ) -> Result<i32, Stop> {
     if n < 0 || cx.memory.is_nil(buffer) {
         return Ok(0);

@@ -2,13 +2,17 @@
 
 use num_bigint::{BigInt, Sign};
 
+use super::call::attempt;
+use super::long::{Needs, interruptibly};
 use crate::Fault;
-use crate::native::{Context, NativeModule, Resource, Stop};
+use crate::native::{Array, Context, NativeModule, Resource, Stop};
 
-/// The largest integer. No operation can be interrupted, so each must be short.
+/// The largest integer. Most operations cannot be interrupted, so each must be short.
 const MAX_BITS: u64 = 1 << 20;
-/// The largest modulus or exponent of `expmod` and `invert`, for the same reason.
+/// The largest modulus or exponent of `expmod` and `invert`.
 const MAX_MODULAR_BITS: u64 = 1 << 13;
+/// With a longer exponent, `expmod` may take more than a few hundredths of a second.
+const LONG_EXPONENT_BITS: u64 = 1 << 11;
 
 /// A `ref IPint`. The system holds its value.
 type IPint = Resource<(i32,)>;
@@ -29,14 +33,16 @@ pub(super) fn module() -> NativeModule {
 }
 
 fn value<'a>(cx: &'a Context, integer: &IPint) -> Result<&'a BigInt, Stop> {
-    let held = integer.0.and_then(|(_, resource)| cx.system.integer(resource));
+    let held = integer.0.and_then(|(_, resource)| cx.system.held(resource));
     held.ok_or_else(|| Stop::Raise(Fault::NilDereference.to_string()))
 }
 
 fn hold(cx: &mut Context, value: BigInt) -> Result<IPint, Stop> {
     within(value.bits(), MAX_BITS)?;
-    let resource = cx.system.hold_integer(value).ok_or(Stop::OutOfMemory)?;
-    Ok(Resource(Some(((0,), resource))))
+    // A copy has no spare capacity, which a result such as `a - a` may have a lot of.
+    let bytes = value.bits().div_ceil(8) as usize;
+    let resource = attempt(cx, |cx| cx.system.hold(value.clone(), bytes))?;
+    Ok(Resource(resource.map(|resource| ((0,), resource))))
 }
 
 fn within(bits: u64, limit: u64) -> Result<(), Stop> {
@@ -45,8 +51,12 @@ fn within(bits: u64, limit: u64) -> Result<(), Stop> {
 
 fn conversions(module: NativeModule) -> NativeModule {
     let to_bytes = |cx: &mut Context, a: IPint| Ok(value(cx, &a)?.to_bytes_be().1);
-    let from_bytes =
-        |cx: &mut Context, bytes: Vec<u8>| hold(cx, BigInt::from_bytes_be(Sign::Plus, &bytes));
+    let from_bytes = |cx: &mut Context, bytes: Array<u8>| {
+        let bytes = cx.memory.slice(bytes);
+        let digits = &bytes[bytes.iter().take_while(|&&byte| byte == 0).count()..];
+        within(digits.len() as u64, MAX_BITS / 8)?;
+        hold(cx, BigInt::from_bytes_be(Sign::Plus, digits))
+    };
     module
         .function("IPint.inttoip", |cx: &mut Context, n: i32| hold(cx, n.into()))
         .function("IPint.iptoint", |cx: &mut Context, a: IPint| {
@@ -145,7 +155,9 @@ fn power(cx: &mut Context, base: IPint, exponent: IPint, modulus: IPint) -> Resu
     let result = if modulus.0.is_some() {
         let modulus = divisor(value(cx, &modulus)?)?;
         within(modulus.bits().max(exponent.bits()), MAX_MODULAR_BITS)?;
-        base.modpow(exponent, modulus)
+        let needs = Needs { is_long: exponent.bits() > LONG_EXPONENT_BITS, bytes: 0 };
+        let (base, exponent, modulus) = (base.clone(), exponent.clone(), modulus.clone());
+        interruptibly(cx, needs, |_| Ok(move || base.modpow(&exponent, &modulus)))?
     } else {
         let exponent = u32::try_from(exponent).unwrap_or(u32::MAX);
         within((base.bits().max(2) - 1) * u64::from(exponent), MAX_BITS)?;

@@ -1,17 +1,20 @@
 //! `$Math`: elementary and special functions, vectors and matrices, and the bits of reals.
 
-use super::call::out_of_bounds;
-use super::matrix::{self, Layout};
+use super::call::invalid_math as invalid;
+use super::long::{Needs, interruptibly};
+use super::matrix::gemm;
 use crate::native::{Array, Context, NativeModule, Number, Stop};
 
 pub(super) fn module() -> NativeModule {
-    let members = [of_one_real, of_two_reals, of_mixed_types, float_words, vectors, encodings];
+    let members =
+        [of_one_real, of_two_reals, of_mixed_types, float_environment, vectors, encodings];
     members.iter().fold(NativeModule::new("$Math"), |module, add| add(module))
 }
 
-fn invalid() -> Stop {
-    Stop::Raise("invalid math argument".into())
-}
+/// A Bessel function takes a step for each order. This many take a few hundredths of a second.
+const LONG_ORDER: u32 = 1 << 22;
+/// So does sorting this many values.
+const LONG_SORT: usize = 1 << 19;
 
 /// Adds functions that need nothing of the VM.
 macro_rules! pure {
@@ -51,12 +54,13 @@ fn of_two_reals(module: NativeModule) -> NativeModule {
 }
 
 fn of_mixed_types(module: NativeModule) -> NativeModule {
+    let module = module
+        .function("jn", |cx: &mut Context, n: i32, x: f64| bessel(cx, libm::jn, n, x))
+        .function("yn", |cx: &mut Context, n: i32, x: f64| bessel(cx, libm::yn, n, x));
     pure! { module:
         finite(x: f64) => x.is_finite();
         isnan(x: f64) => x.is_nan();
         ilogb(x: f64) => if x.is_nan() { i32::MAX } else { libm::ilogb(x).max(-i32::MAX) };
-        jn(n: i32, x: f64) => libm::jn(n.max(-i32::MAX), x);
-        yn(n: i32, x: f64) => libm::yn(n.max(-i32::MAX), x);
         lgamma(x: f64) => (libm::lgamma_r(x).1, libm::lgamma_r(x).0);
         modf(x: f64) => (x as i32, libm::modf(x).0);
         pow10(n: i32) => power_of_ten(n);
@@ -73,20 +77,33 @@ fn power_of_ten(n: i32) -> f64 {
     crate::text::parse_real(&format!("1e{}", n.clamp(-400, 400)))
 }
 
-fn float_words(module: NativeModule) -> NativeModule {
-    /// Sets the bits under `mask`, and gives what they were.
-    fn exchange(word: &mut i32, bits: i32, mask: i32) -> i32 {
-        std::mem::replace(word, *word & !mask | bits & mask) & mask
+fn bessel(
+    cx: &mut Context,
+    function: fn(i32, f64) -> f64,
+    order: i32,
+    x: f64,
+) -> Result<f64, Stop> {
+    let needs = Needs { is_long: order.unsigned_abs() > LONG_ORDER, bytes: 0 };
+    interruptibly(cx, needs, |_| Ok(move || function(order.max(-i32::MAX), x)))
+}
+
+/// Arithmetic always rounds to nearest, never traps and records no flags. That is a control word of
+/// 0, and a program that asks for anything else is told so.
+fn float_environment(module: NativeModule) -> NativeModule {
+    const ROUNDING_MODE: i32 = 3 << 8;
+    fn refuse(what: &str) -> Result<i32, Stop> {
+        Err(Stop::Raise(format!("{what} is not supported here")))
     }
-    module
-        .function("getFPcontrol", |cx: &mut Context| cx.system.float_words(cx.thread).control)
-        .function("getFPstatus", |cx: &mut Context| cx.system.float_words(cx.thread).status)
-        .function("FPcontrol", |cx: &mut Context, bits: i32, mask: i32| {
-            exchange(&mut cx.system.float_words(cx.thread).control, bits, mask)
-        })
-        .function("FPstatus", |cx: &mut Context, bits: i32, mask: i32| {
-            exchange(&mut cx.system.float_words(cx.thread).status, bits, mask)
-        })
+    pure! { module:
+        getFPcontrol() => 0;
+        FPcontrol(bits: i32, mask: i32) => match bits & mask {
+            0 => Ok(0),
+            wanted if wanted & ROUNDING_MODE != 0 => refuse("a rounding mode other than RND_NR"),
+            _ => refuse("trapping on floating-point exceptions"),
+        };
+        getFPstatus() => refuse("the floating-point status word");
+        FPstatus(_bits: i32, _mask: i32) => refuse("the floating-point status word");
+    }
 }
 
 fn vectors(module: NativeModule) -> NativeModule {
@@ -113,66 +130,25 @@ fn dot(x: &[f64], y: &[f64]) -> f64 {
     x.iter().zip(y).fold(0.0, |sum, (x, y)| sum + x * y)
 }
 
-/// Orders `indices` by the `values` that they pick.
+/// Orders `indices` by the `values` that they pick, keeping equal ones in order.
 fn sort(cx: &mut Context, values: Array<f64>, indices: Array<i32>) -> Result<(), Stop> {
-    let (values, mut order) = (cx.memory.slice(values), cx.memory.slice(indices).to_vec());
-    if order.iter().any(|&index| index as usize >= values.len()) {
-        return Err(invalid());
-    }
-    // Adding zero makes the two zeros equal.
-    let key = |index: &i32| values[*index as usize] + 0.0;
-    order.sort_by(|a, b| key(a).total_cmp(&key(b)));
-    cx.memory.slice_mut(indices).copy_from_slice(&order);
+    /// A value, its place before sorting, and its index.
+    type Entry = (f64, u32, i32);
+    let count = cx.memory.len(indices);
+    let needs = Needs { is_long: count > LONG_SORT, bytes: count * size_of::<Entry>() };
+    let sorted = interruptibly(cx, needs, |cx| {
+        let (values, mut entries) = (cx.memory.slice(values), Vec::<Entry>::with_capacity(count));
+        for (place, &index) in (0..).zip(cx.memory.slice(indices)) {
+            // Adding zero makes the two zeros equal.
+            entries.push((values.get(index as usize).ok_or_else(invalid)? + 0.0, place, index));
+        }
+        Ok(move || {
+            entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            entries
+        })
+    })?;
+    cx.memory.slice_mut(indices).iter_mut().zip(sorted).for_each(|(index, entry)| *index = entry.2);
     Ok(())
-}
-
-/// `c = alpha * a * b + beta * c`, as in the BLAS. A nil `a` is the identity.
-#[expect(clippy::too_many_arguments, reason = "the interface is Inferno's")]
-fn gemm(
-    cx: &mut Context,
-    a_form: i32,
-    b_form: i32,
-    m: i32,
-    n: i32,
-    k: i32,
-    alpha: f64,
-    a: Array<f64>,
-    a_leading: i32,
-    b: Array<f64>,
-    b_leading: i32,
-    beta: f64,
-    c: Array<f64>,
-    c_leading: i32,
-) -> Result<(), Stop> {
-    let size = |size: i32| usize::try_from(size).map_err(|_| invalid());
-    let (m, n, k) = (size(m)?, size(n)?, size(k)?);
-    let (a_transposed, b_transposed) = (is_transposed(a_form)?, is_transposed(b_form)?);
-    let layout = |array, shape, leading, transposed| {
-        Layout::new(shape, leading, transposed, cx.memory.len(array)).ok_or_else(out_of_bounds)
-    };
-    let gather = |array, shape, leading, transposed| {
-        layout(array, shape, leading, transposed)
-            .map(|layout| layout.gather(cx.memory.slice(array)))
-    };
-    let (a, b) = if alpha == 0.0 || k == 0 {
-        (None, Vec::new())
-    } else if cx.memory.is_nil(a) {
-        (None, gather(b, (m, n), b_leading, b_transposed)?)
-    } else {
-        let a = gather(a, (m, k), a_leading, a_transposed)?;
-        (Some(a), gather(b, (k, n), b_leading, b_transposed)?)
-    };
-    let result = layout(c, (m, n), c_leading, false)?;
-    matrix::multiply_add(alpha, a.as_deref(), &b, beta, cx.memory.slice_mut(c), result);
-    Ok(())
-}
-
-fn is_transposed(form: i32) -> Result<bool, Stop> {
-    match u8::try_from(form) {
-        Ok(b'N') => Ok(false),
-        Ok(b'T' | b'C') => Ok(true),
-        _ => Err(invalid()),
-    }
 }
 
 /// Arrays of numbers as big-endian bytes.
@@ -192,17 +168,24 @@ fn encoding<T: Number + 'static, const SIZE: usize>(
     let check = |cx: &Context, bytes: Array<u8>, numbers: Array<T>| {
         (cx.memory.len(bytes) == SIZE * cx.memory.len(numbers)).then_some(()).ok_or_else(invalid)
     };
+    /// The numbers converted at a time, since only one array can be borrowed to be written.
+    const BATCH: usize = 1024;
     let export = move |cx: &mut Context, bytes: Array<u8>, numbers: Array<T>| {
         check(cx, bytes, numbers)?;
-        let encoded: Vec<u8> = cx.memory.slice(numbers).iter().flat_map(|&x| encode(x)).collect();
-        cx.memory.slice_mut(bytes).copy_from_slice(&encoded);
+        for start in (0..cx.memory.len(numbers)).step_by(BATCH) {
+            let batch = cx.memory.slice(numbers)[start..].iter().take(BATCH);
+            let encoded: Vec<u8> = batch.flat_map(|&x| encode(x)).collect();
+            cx.memory.slice_mut(bytes)[start * SIZE..][..encoded.len()].copy_from_slice(&encoded);
+        }
         Ok::<_, Stop>(())
     };
     let import = move |cx: &mut Context, bytes: Array<u8>, numbers: Array<T>| {
         check(cx, bytes, numbers)?;
-        let decoded: Vec<T> =
-            cx.memory.slice(bytes).as_chunks().0.iter().map(|&b| decode(b)).collect();
-        cx.memory.slice_mut(numbers).copy_from_slice(&decoded);
+        for start in (0..cx.memory.len(numbers)).step_by(BATCH) {
+            let batch = cx.memory.slice(bytes).as_chunks().0[start..].iter().take(BATCH);
+            let decoded: Vec<T> = batch.map(|&b| decode(b)).collect();
+            cx.memory.slice_mut(numbers)[start..][..decoded.len()].copy_from_slice(&decoded);
+        }
         Ok::<_, Stop>(())
     };
     module.function(&format!("export_{name}"), export).function(&format!("import_{name}"), import)

@@ -2,10 +2,15 @@
 
 mod bench;
 mod call;
+#[cfg(feature = "crypto")]
+mod digest;
 mod dir;
+#[cfg(feature = "crypto")]
 mod ipints;
+mod long;
 mod math;
 mod matrix;
+mod strings;
 mod sys;
 
 use crate::native::NativeModule;
@@ -16,7 +21,10 @@ pub(crate) fn module(path: &str) -> Option<NativeModule> {
         "$Sys" => Some(sys::module()),
         "$Math" => Some(math::module()),
         "$Bench" => Some(bench::module()),
+        #[cfg(feature = "crypto")]
         "$IPints" => Some(ipints::module()),
+        #[cfg(feature = "crypto")]
+        "$Keyring" | "$Crypt" => Some(digest::module(path)),
         _ => None,
     }
 }

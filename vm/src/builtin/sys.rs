@@ -1,93 +1,18 @@
 //! `$Sys`: each member's type, and its translation into a call on the [`System`].
 
-use super::call::{
-    Fd, OwnedFd, at_path, attempt, count, number, out_of_bounds, owned, status, transfer,
-};
+use super::call::{Fd, OwnedFd, at_path, attempt, count, number, owned, status, transfer};
 use super::dir::{self, Dir};
+use super::strings;
 use crate::host::Status;
-use crate::native::{Array, Context, List, NativeModule, Opaque, Stop, Varargs};
+use crate::native::{Array, Context, List, NativeModule, Opaque, Stop};
 use crate::system::System;
-use crate::text::{self, Decoded};
 
 /// The most that one read or write is sure to move whole.
 const ATOMICIO: i32 = 8192;
 
 pub(super) fn module() -> NativeModule {
-    let members = [printing, text_handling, transfers, descriptors, files, threads, unsupported];
+    let members = [strings::add_to, transfers, descriptors, files, threads, unsupported];
     members.iter().fold(NativeModule::new("$Sys"), |module, add| add(module))
-}
-
-fn printing(module: NativeModule) -> NativeModule {
-    module
-        .function("print", |cx: &mut Context, pattern: String, rest: Varargs| {
-            print(cx, 1, &pattern, rest)
-        })
-        .function("fprint", |cx: &mut Context, fd: Fd, pattern: String, rest: Varargs| {
-            print(cx, number(&fd), &pattern, rest)
-        })
-        .function("sprint", |cx: &mut Context, pattern: String, rest: Varargs| {
-            let mut out = format(cx, &pattern, rest);
-            out.truncate(text::before_nul(&out).len());
-            out
-        })
-        .function("aprint", |cx: &mut Context, pattern: String, rest: Varargs| {
-            format(cx, &pattern, rest).into_bytes()
-        })
-        .function("werrstr", |cx: &mut Context, message: String| {
-            cx.system.set_error(cx.thread, &message);
-            0
-        })
-}
-
-fn format(cx: &Context, pattern: &str, rest: Varargs) -> String {
-    // Enough for most lines to be built without growing.
-    let mut out = String::with_capacity(pattern.len() + 64);
-    text::format(&mut out, pattern, cx.memory.varargs(rest), cx.system.error(cx.thread));
-    out
-}
-
-fn print(cx: &mut Context, number: i32, pattern: &str, rest: Varargs) -> Result<i32, Stop> {
-    let out = format(cx, pattern, rest);
-    count(cx, |cx| cx.system.write(cx.thread, number, out.as_bytes(), None))
-}
-
-fn text_handling(module: NativeModule) -> NativeModule {
-    module
-        .function("tokenize", tokenize)
-        .function("utfbytes", |cx: &mut Context, buffer: Array<u8>, n: i32| {
-            let bytes = cx.memory.slice(buffer).get(..n as usize).ok_or_else(out_of_bounds)?;
-            Ok(text::whole_prefix(bytes) as i32)
-        })
-        .function("byte2char", byte2char)
-        .function("char2byte", char2byte)
-}
-
-fn tokenize(_: &mut Context, text: String, delimiters: String) -> (i32, List<String>) {
-    let bit = |c: char| 1u128.checked_shl(c.into()).unwrap_or(0);
-    let ascii = delimiters.chars().fold(0, |set, c| set | bit(c));
-    let separates =
-        |c: char| if c.is_ascii() { ascii & bit(c) != 0 } else { delimiters.contains(c) };
-    let mut words = Vec::with_capacity(16);
-    words.extend(text.split(separates).filter(|word| !word.is_empty()).map(String::from));
-    (words.len() as i32, List(words))
-}
-
-/// The character at `buffer[at]`, the bytes that it took, and whether it was valid.
-fn byte2char(cx: &mut Context, buffer: Array<u8>, at: i32) -> Result<(i32, i32, bool), Stop> {
-    let bytes = cx.memory.slice(buffer).get(at as usize..).filter(|bytes| !bytes.is_empty());
-    Ok(match text::decode_char(bytes.ok_or_else(out_of_bounds)?) {
-        Decoded::Char(character) => (character as i32, character.len_utf8() as i32, true),
-        Decoded::Invalid => (char::REPLACEMENT_CHARACTER as i32, 1, false),
-        Decoded::Incomplete => (char::REPLACEMENT_CHARACTER as i32, 0, false),
-    })
-}
-
-/// The bytes written at `buffer[at]`, or 0 if the character does not fit.
-fn char2byte(cx: &mut Context, code: i32, buffer: Array<u8>, at: i32) -> Result<i32, Stop> {
-    let room = cx.memory.slice_mut(buffer).get_mut(at as usize..).filter(|room| !room.is_empty());
-    let character = text::character(code);
-    let place = room.ok_or_else(out_of_bounds)?.get_mut(..character.len_utf8());
-    Ok(place.map_or(0, |place| character.encode_utf8(place).len() as i32))
 }
 
 pub(super) fn read(cx: &mut Context, fd: Fd, buffer: Array<u8>, n: i32) -> Result<i32, Stop> {
@@ -176,13 +101,16 @@ fn files(module: NativeModule) -> NativeModule {
             attempt(cx, |cx| cx.system.stat_open(cx.thread, number(&fd))).map(described)
         })
         .function("wstat", |cx: &mut Context, path: String, wanted: Dir| {
-            let changes = dir::to_changes(wanted);
-            at_path(cx, &path, |system, thread, path| system.change(thread, path, &changes))
-                .map(status)
+            at_path(cx, &path, |system, thread, path| {
+                system.change(thread, path, &dir::to_changes(&wanted)?)
+            })
+            .map(status)
         })
         .function("fwstat", |cx: &mut Context, fd: Fd, wanted: Dir| {
-            let changes = dir::to_changes(wanted);
-            attempt(cx, |cx| cx.system.change_open(cx.thread, number(&fd), &changes)).map(status)
+            attempt(cx, |cx| {
+                cx.system.change_open(cx.thread, number(&fd), &dir::to_changes(&wanted)?)
+            })
+            .map(status)
         })
         .function("dirread", |cx: &mut Context, fd: Fd| {
             let listing = attempt(cx, |cx| cx.system.list(cx.thread, number(&fd)))?;
@@ -193,8 +121,10 @@ fn files(module: NativeModule) -> NativeModule {
 
 fn create(cx: &mut Context, path: String, mode: i32, bits: i32) -> Result<OwnedFd, Stop> {
     let make = if bits & dir::DMDIR != 0 { System::create_directory } else { System::create };
-    let bits = dir::permissions(bits);
-    at_path(cx, &path, |system, thread, path| make(system, thread, path, mode, bits)).map(owned)
+    at_path(cx, &path, |system, thread, path| {
+        make(system, thread, path, mode, dir::permissions(bits)?)
+    })
+    .map(owned)
 }
 
 fn described(status: Option<Status>) -> (i32, Dir) {
@@ -203,6 +133,10 @@ fn described(status: Option<Status>) -> (i32, Dir) {
 
 fn threads(module: NativeModule) -> NativeModule {
     module
+        .function("werrstr", |cx: &mut Context, message: String| {
+            cx.system.set_error(cx.thread, &message);
+            0
+        })
         .function("millisec", |cx: &mut Context| (cx.system.elapsed() / 1_000_000) as i32)
         .function("sleep", |cx: &mut Context, period: i32| {
             attempt(cx, |cx| cx.system.sleep(cx.thread, period)).map(status)

@@ -4,27 +4,49 @@
 //! answer are plain data. So a host that records its replies can replay a run exactly.
 //! [`OsHost`] answers from the operating system, and starts with nothing granted.
 
-mod files;
 mod os;
 mod output;
+#[cfg(not(unix))]
+mod portable;
 mod stream;
+#[cfg(unix)]
+mod unix;
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 pub use os::OsHost;
+#[cfg(not(unix))]
+use portable as platform;
+#[cfg(unix)]
+use unix as platform;
+
+/// How long a wait may go without looking at the stop flag.
+const STOP_INTERVAL: Duration = Duration::from_millis(20);
 
 /// The cause that a host gives for a missing file. Limbo programs look for these words.
 pub const NOT_FOUND: &str = "file does not exist";
+/// The cause that a host gives when it can open no more files. The VM then closes those that only
+/// garbage holds, and asks again.
+pub const NO_DESCRIPTORS: &str = "no free file descriptors";
 
 /// The world outside a VM.
 pub trait Host: Send {
     /// Answers with the reply named on the request's variant, or with [`Reply::Failed`].
     fn request(&mut self, request: Request<'_>) -> Reply;
+
+    /// Receives the VM's stop flag, for a host whose requests can wait a long time.
+    fn set_stop_flag(&mut self, _flag: &Arc<AtomicBool>) {}
 }
 
 impl Host for Box<dyn Host> {
     fn request(&mut self, request: Request<'_>) -> Reply {
         (**self).request(request)
+    }
+
+    fn set_stop_flag(&mut self, flag: &Arc<AtomicBool>) {
+        (**self).set_stop_flag(flag);
     }
 }
 
@@ -52,7 +74,7 @@ pub struct Access {
     pub read: bool,
     pub write: bool,
     pub truncate: bool,
-    /// Make the file, with these permission bits, if it is missing.
+    /// Make the file if it is missing, with those of these permission bits that its directory has.
     pub create: Option<u32>,
     /// Fail unless the file is made by this call.
     pub exclusive: bool,
@@ -77,6 +99,13 @@ pub struct Status {
     pub length: u64,
 }
 
+impl Status {
+    /// The same for all names of one file.
+    pub fn id(&self) -> (u64, u64) {
+        (self.device, self.identity)
+    }
+}
+
 /// What to alter about a file; `None` leaves that part as it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Changes {
@@ -85,6 +114,8 @@ pub struct Changes {
     pub owner: Option<String>,
     pub group: Option<String>,
     pub permissions: Option<u32>,
+    /// In seconds since 1970.
+    pub accessed: Option<i64>,
     /// In seconds since 1970.
     pub modified: Option<i64>,
     pub length: Option<u64>,
@@ -116,8 +147,12 @@ pub enum Request<'a> {
     MakeDirectory { path: &'a str, permissions: u32 },
     /// Removes a file or an empty directory. Gives [`Reply::Done`].
     Remove(&'a str),
+    /// Removes `path` if it still names this open file. Gives [`Reply::Done`].
+    RemoveOpen { file: Handle, path: &'a str },
     /// Gives [`Reply::Done`].
     Change { path: &'a str, changes: &'a Changes },
+    /// Changes an open file that has no known path, in all but its name. Gives [`Reply::Done`].
+    ChangeOpen { file: Handle, changes: &'a Changes },
     /// Where relative paths start, as [`Reply::Text`].
     WorkingDirectory,
     /// Gives [`Reply::Variables`].
@@ -126,6 +161,8 @@ pub enum Request<'a> {
     Elapsed,
     /// Microseconds since 1970, as a [`Reply::Number`].
     TimeOfDay,
+    /// This many unpredictable bytes, as [`Reply::Data`].
+    Random(usize),
     /// Gives the same text back as [`Reply::Text`]. Measurements that the program reads of
     /// itself pass through here, so that a replay can show it what it saw the first time.
     Witness(&'a str),

@@ -2,24 +2,19 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, ErrorKind, IsTerminal, Write};
-use std::os::fd::AsFd;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use cap_std::fs::{Dir, Metadata};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use slab::Slab;
 
-use super::files::Files;
 use super::output::Output;
+use super::platform::{self, Files};
 use super::stream::Stream;
-use super::{Direction, Handle, Host, Reply, Request, Status};
+use super::{Direction, Handle, Host, NO_DESCRIPTORS, Reply, Request, STOP_INTERVAL, Status};
 
-/// How long a wait may go without looking at its stop flag.
-const STOP_INTERVAL: Duration = Duration::from_millis(20);
-
-/// The operating system, behind a list of grants. Clocks and sleeping need none.
+/// The operating system, behind a list of grants. Clocks, sleeping and randomness need none.
 ///
 /// ```
 /// use cost_vm::host::OsHost;
@@ -38,6 +33,8 @@ pub struct OsHost {
     opened: Slab<Stream>,
     files: Files,
     environment: Environment,
+    /// Whether [`OsHost::abandon_output_on`] has chosen a flag in place of the VM's.
+    has_own_flag: bool,
 }
 
 enum Environment {
@@ -64,6 +61,7 @@ impl OsHost {
             opened: Slab::new(),
             files: Files::default(),
             environment: Environment::Given(Vec::new()),
+            has_own_flag: false,
         }
     }
 
@@ -75,7 +73,8 @@ impl OsHost {
 
     /// Grants this process's standard input.
     pub fn process_stdin(mut self) -> OsHost {
-        self.stdin = duplicate(io::stdin()).map(Stream::new);
+        let stdin = io::stdin();
+        self.stdin = Some(platform::file_behind(&stdin).map_or(Stream::Stdin(stdin), Stream::new));
         self
     }
 
@@ -93,16 +92,16 @@ impl OsHost {
 
     /// Grants this process's standard output, buffered unless it is a terminal.
     pub fn process_stdout(mut self) -> OsHost {
-        if let Some(file) = duplicate(io::stdout()) {
-            let buffered = !file.is_terminal();
-            self.stdout.connect(Box::new(file), buffered);
-        }
+        self.stdout.connect(io::stdout(), !io::stdout().is_terminal());
         self
     }
 
     /// Sends standard output to `sink`, through a buffer that is flushed every few milliseconds.
+    ///
+    /// The stop flag ends a wait for the reader of a pipe, socket or terminal. It cannot interrupt
+    /// a `Write` of your own.
     pub fn stdout(mut self, sink: impl Write + Send + 'static) -> OsHost {
-        self.stdout.connect(Box::new(sink), true);
+        self.stdout.connect(sink, true);
         self
     }
 
@@ -113,15 +112,24 @@ impl OsHost {
         self
     }
 
+    /// Stops waiting for a stalled reader of standard output or standard error when `flag` is set,
+    /// and not when the VM's stop flag is. This is for a host that also stops the VM just to look.
+    pub fn abandon_output_on(mut self, flag: &Arc<AtomicBool>) -> OsHost {
+        self.has_own_flag = false;
+        self.set_stop_flag(flag);
+        self.has_own_flag = true;
+        self
+    }
+
     /// Sends standard error to `sink`, unbuffered.
     pub fn stderr(mut self, sink: impl Write + Send + 'static) -> OsHost {
-        self.stderr.connect(Box::new(sink), false);
+        self.stderr.connect(sink, false);
         self
     }
 
     /// Grants every file that this process can reach.
     pub fn all_files(mut self) -> OsHost {
-        self.files.everything = true;
+        self.files.grant_all();
         self
     }
 
@@ -132,9 +140,10 @@ impl OsHost {
         Ok(self)
     }
 
-    /// Lets the files under `tree` be read as if it were at `/`.
+    /// Lets the files under `tree` be read as if it were at `/`. They hide the host's files of the
+    /// same paths, and cannot be changed.
     pub fn root(mut self, tree: impl AsRef<Path>) -> io::Result<OsHost> {
-        self.files.overlay = Some(Dir::open_ambient_dir(tree, cap_std::ambient_authority())?);
+        self.files.set_tree(tree.as_ref())?;
         Ok(self)
     }
 
@@ -153,6 +162,9 @@ impl OsHost {
     fn answer(&mut self, request: Request) -> io::Result<Reply> {
         let done = |()| Reply::Done;
         Ok(match request {
+            Request::Open { .. } if self.opened.len() >= platform::max_open_files() => {
+                Reply::Failed(NO_DESCRIPTORS.into())
+            }
             Request::Open { path, access } => {
                 let stream = Stream::new(self.files.open(path.as_ref(), access)?);
                 Reply::Opened(Handle(self.opened.insert(stream) as u32 + FIRST_OPENED))
@@ -167,8 +179,8 @@ impl OsHost {
             Request::Write { file, data, offset } => {
                 Reply::Number(self.write(file, data, offset)? as u64)
             }
-            Request::Seek { file: Handle::STDOUT | Handle::STDERR, .. } => {
-                return Err(ErrorKind::NotSeekable.into());
+            Request::Seek { file: file @ (Handle::STDOUT | Handle::STDERR), to } => {
+                Reply::Number(self.stream(file).or(Err(ErrorKind::NotSeekable))?.seek(to)?)
             }
             Request::Seek { file, to } => Reply::Number(self.stream(file)?.seek(to)?),
             Request::Flush => Reply::Done,
@@ -179,8 +191,18 @@ impl OsHost {
                 self.files.make_directory(path.as_ref(), permissions).map(done)?
             }
             Request::Remove(path) => self.files.remove(path.as_ref()).map(done)?,
+            Request::RemoveOpen { file, path } => {
+                if self.stat_open(file)?.id() == self.files.stat(path.as_ref())?.id() {
+                    self.files.remove(path.as_ref())?;
+                }
+                Reply::Done
+            }
             Request::Change { path, changes } => {
                 self.files.change(path.as_ref(), changes).map(done)?
+            }
+            Request::ChangeOpen { file, changes } => {
+                let file = self.file(file).ok_or(ErrorKind::PermissionDenied)?;
+                self.files.change_open(file, changes).map(done)?
             }
             Request::WorkingDirectory => {
                 Reply::Text(self.files.working_directory()?.to_string_lossy().into())
@@ -190,40 +212,51 @@ impl OsHost {
             Request::TimeOfDay => {
                 Reply::Number(UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() as u64)
             }
+            Request::Random(count) => {
+                let mut bytes = vec![0; count];
+                platform::fill_random(&mut bytes).map(|()| Reply::Data(bytes))?
+            }
             Request::Witness(text) => Reply::Text(text.into()),
             Request::Wait { files, until, stop } => Reply::Ready(self.wait(files, until, stop)),
         })
     }
 
     fn stream(&mut self, file: Handle) -> io::Result<&mut Stream> {
-        let stream = match slot(file) {
-            Some(slot) => self.opened.get_mut(slot),
-            None => self.stdin.as_mut().filter(|_| file == Handle::STDIN),
+        let stream = match file {
+            Handle::STDIN => self.stdin.as_mut(),
+            Handle::STDOUT => self.stdout.stream_mut(),
+            Handle::STDERR => self.stderr.stream_mut(),
+            _ => slot(file).and_then(|slot| self.opened.get_mut(slot)),
         };
         stream.ok_or(ErrorKind::PermissionDenied.into())
     }
 
-    fn file(&self, handle: Handle) -> Option<&File> {
-        let stream = match slot(handle) {
-            Some(slot) => self.opened.get(slot),
-            None => self.stdin.as_ref().filter(|_| handle == Handle::STDIN),
+    fn file(&self, file: Handle) -> Option<&File> {
+        let stream = match file {
+            Handle::STDIN => self.stdin.as_ref(),
+            Handle::STDOUT => self.stdout.stream(),
+            Handle::STDERR => self.stderr.stream(),
+            _ => slot(file).and_then(|slot| self.opened.get(slot)),
         };
         stream?.file()
     }
 
     fn write(&mut self, file: Handle, data: &[u8], offset: Option<u64>) -> io::Result<usize> {
+        if offset.is_some() && matches!(self.stream(file), Ok(Stream::Regular(_))) {
+            return self.stream(file)?.write(data, offset);
+        }
         match file {
-            Handle::STDOUT => self.stdout.write(data).map(|()| data.len()),
-            Handle::STDERR => self.stderr.write(data).map(|()| data.len()),
-            _ => self.stream(file)?.write(data, offset),
+            Handle::STDOUT => self.stdout.write(data),
+            Handle::STDERR => self.stderr.write(data),
+            _ => self.stream(file)?.write(data, None),
         }
     }
 
     fn stat_open(&self, handle: Handle) -> io::Result<Status> {
-        Ok(match self.file(handle) {
-            Some(file) => self.files.describe(&Metadata::from_file(file)?),
-            None => Status { permissions: 0o666, ..Status::default() },
-        })
+        match self.file(handle) {
+            Some(file) => self.files.stat_open(file),
+            None => Ok(Status { permissions: 0o666, ..Status::default() }),
+        }
     }
 
     fn variables(&self) -> Vec<(String, String)> {
@@ -242,24 +275,18 @@ impl OsHost {
         until: Option<u64>,
         stop: &AtomicBool,
     ) -> Vec<(Handle, Direction)> {
-        let watch = |&(handle, direction): &(Handle, Direction)| {
-            let flags = if direction == Direction::Read { PollFlags::IN } else { PollFlags::OUT };
-            Some(PollFd::new(self.file(handle)?, flags))
-        };
-        let Some(mut watched) = files.iter().map(watch).collect::<Option<Vec<_>>>() else {
+        let watch =
+            |&(handle, direction): &(Handle, Direction)| Some((self.file(handle)?, direction));
+        let Some(watched) = files.iter().map(watch).collect::<Option<Vec<_>>>() else {
             return files.to_vec();
         };
         let deadline = until.map_or(Duration::MAX, Duration::from_nanos);
         loop {
             let left = deadline.saturating_sub(self.started.elapsed());
-            let timeout = Timespec::try_from(left.min(STOP_INTERVAL)).unwrap_or_default();
-            let ready = poll(&mut watched, Some(&timeout)).unwrap_or(0);
-            if ready > 0 || left.is_zero() || stop.load(Ordering::Relaxed) {
-                let results = files.iter().zip(&watched);
-                return results
-                    .filter(|(_, fd)| !fd.revents().is_empty())
-                    .map(|(&f, _)| f)
-                    .collect();
+            let ready = platform::ready(&watched, left.min(STOP_INTERVAL));
+            if ready.contains(&true) || left.is_zero() || stop.load(Ordering::Relaxed) {
+                let results = files.iter().zip(ready);
+                return results.filter_map(|(&file, ready)| ready.then_some(file)).collect();
             }
         }
     }
@@ -268,12 +295,19 @@ impl OsHost {
 impl Host for OsHost {
     fn request(&mut self, request: Request<'_>) -> Reply {
         if can_reveal_order(request) {
-            self.stdout.flush();
+            // A failure reaches the program at its next write.
+            let _ = (self.stdout.flush(), self.stderr.flush());
         }
         self.answer(request).unwrap_or_else(|error| match error.kind() {
             ErrorKind::WouldBlock | ErrorKind::Interrupted => Reply::WouldBlock,
             _ => Reply::Failed(describe(&error)),
         })
+    }
+
+    fn set_stop_flag(&mut self, flag: &Arc<AtomicBool>) {
+        if !self.has_own_flag {
+            (self.stdout.stop, self.stderr.stop) = (Some(flag.clone()), Some(flag.clone()));
+        }
     }
 }
 
@@ -281,9 +315,9 @@ impl Host for OsHost {
 fn can_reveal_order(request: Request) -> bool {
     !matches!(
         request,
-        Request::Write { file: Handle::STDOUT, .. }
+        Request::Write { file: Handle::STDOUT, offset: None, .. }
             | Request::Read { .. }
-            | Request::Seek { .. }
+            | Request::Seek { file: Handle::STDIN | Handle(FIRST_OPENED..), .. }
             | Request::Elapsed
             | Request::TimeOfDay
     )
@@ -293,14 +327,10 @@ fn slot(file: Handle) -> Option<usize> {
     file.0.checked_sub(FIRST_OPENED).map(|slot| slot as usize)
 }
 
-/// A standard stream without the buffer that Rust puts in front of it.
-fn duplicate(stream: impl AsFd) -> Option<File> {
-    stream.as_fd().try_clone_to_owned().ok().map(File::from)
-}
-
 /// An error in Inferno's words, since programs test for them.
 fn describe(error: &io::Error) -> String {
     let words = match error.kind() {
+        _ if platform::is_out_of_descriptors(error) => NO_DESCRIPTORS,
         ErrorKind::NotFound => super::NOT_FOUND,
         ErrorKind::AlreadyExists => "file already exists",
         ErrorKind::PermissionDenied => "permission denied",

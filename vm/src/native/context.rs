@@ -247,7 +247,7 @@ impl Memory<'_> {
                 Type::Tuple(_) | Type::Adt { .. } => Argument::Other,
                 Type::Variant { .. } | Type::Applied { .. } => Argument::Other,
                 Type::String | Type::Opaque if pointer().is_string() => {
-                    Argument::String(pointer().text().to_str())
+                    Argument::String(pointer().text())
                 }
                 _ => Argument::Other,
             }

@@ -20,6 +20,8 @@ mod later;
 mod mailbox;
 mod module;
 mod objects;
+#[cfg(feature = "crypto")]
+mod original;
 mod reference;
 mod signature;
 mod transfer;
@@ -34,6 +36,8 @@ pub use handle::{Guard, Handle, HostObject};
 pub use later::{Answer, Later, later};
 pub(crate) use mailbox::{Mailbox, Message};
 pub use module::{IntoMethod, IntoNative, NativeFunction, NativeModule};
+#[cfg(feature = "crypto")]
+pub(crate) use original::Original;
 pub(crate) use reference::Root;
 pub use reference::{Channel, Function};
 pub use signature::{AdtType, Description, Field, Signature, Ty, Variant};

@@ -4,12 +4,12 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::file::{OpenFile, Target};
+use super::file::{OPEN_FILE_BYTES, OpenFile, Target};
 use super::io::copy_prefix;
-use super::path::{join, last_name};
+use super::namespace::last_name;
 use super::pool::Id;
-use super::{DENIED, Failure, MISSING, NOT_DIRECTORY, Outcome, System, error};
-use crate::host::{Access, Request, Status};
+use super::{DENIED, MISSING, NOT_DIRECTORY, SysError, SysResult, System, error};
+use crate::host::{Access, Reply, Request, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Device {
@@ -20,6 +20,7 @@ pub(super) enum Device {
     /// The stopwatch, in units of so many nanoseconds.
     Stopwatch(u64),
     User,
+    Random,
     ProfileControl,
     ProfileData,
     Threads,
@@ -49,7 +50,7 @@ pub(crate) enum Order {
     Profile(Region),
 }
 
-const UNKNOWN_CONTROL: Failure = error("unknown control request");
+const UNKNOWN_CONTROL: SysError = error("unknown control request");
 const THREAD_FILES: [&str; 3] = ["ctl", "pgrp", "wait"];
 
 impl Device {
@@ -64,6 +65,7 @@ impl Device {
             ("dev", Some("busec"), None) => Device::Stopwatch(1000),
             ("dev", Some("bnsec"), None) => Device::Stopwatch(1),
             ("dev", Some("user"), None) => Device::User,
+            ("dev", Some("random" | "notquiterandom"), None) => Device::Random,
             ("dev", Some("kpctl"), None) => Device::ProfileControl,
             ("dev", Some("kpdata"), None) => Device::ProfileData,
             ("prog", None, _) => Device::Threads,
@@ -115,7 +117,9 @@ impl System {
         device: Device,
         path: &str,
         access: Access,
-    ) -> Outcome<Target> {
+    ) -> SysResult<Target> {
+        // This registers the thread, so that it is in `/prog`.
+        self.process_mut(thread);
         let found = self.device_length(thread, device, path);
         if found.is_ok() && access.exclusive {
             return Err(error("file already exists"));
@@ -132,8 +136,9 @@ impl System {
             return Err(DENIED);
         }
         let Device::ThreadWait(parent) = device else { return Ok(Target::Device(device)) };
+        let charge = self.budget.charge(OPEN_FILE_BYTES)?;
         let [reader, writer] = self.pipes.open();
-        let writer = self.files.insert(OpenFile::pipe(writer));
+        let writer = self.files.insert(OpenFile::pipe(writer, charge));
         if let Some(earlier) = self.process_mut(parent).children_report_to.replace(writer) {
             self.release_file(earlier);
         }
@@ -141,7 +146,7 @@ impl System {
     }
 
     /// Fails if the thread, variable or descriptor that the device stands for is not there.
-    fn device_length(&mut self, thread: u32, device: Device, path: &str) -> Outcome<usize> {
+    fn device_length(&mut self, thread: u32, device: Device, path: &str) -> SysResult<usize> {
         match device {
             Device::Variable => Ok(self.variable(thread, last_name(path))?.len()),
             Device::Descriptor(number) => self.file_at(thread, number).map(|_| 0),
@@ -157,7 +162,7 @@ impl System {
         thread: u32,
         device: Device,
         path: &str,
-    ) -> Outcome<Status> {
+    ) -> SysResult<Status> {
         Ok(Status {
             name: last_name(path).into(),
             identity: FxBuildHasher.hash_one(path),
@@ -173,18 +178,22 @@ impl System {
         thread: u32,
         device: Device,
         path: &str,
-    ) -> Outcome<Vec<Status>> {
+    ) -> SysResult<Vec<Status>> {
         let names: Vec<String> = match device {
             Device::Threads => sorted(self.processes.keys()).map(|id| id.to_string()).collect(),
             Device::Thread(_) => THREAD_FILES.map(String::from).into(),
-            Device::Variables => self.variables(thread).keys().cloned().collect(),
+            Device::Variables => self.variables(thread).values.keys().cloned().collect(),
             Device::Descriptors => {
-                let table = &self.tables[self.process(thread).shares.table];
+                let table = &self.tables[self.process(thread).shared.table];
                 table.numbers().map(|number| number.to_string()).collect()
             }
             _ => return Err(NOT_DIRECTORY),
         };
-        Ok(names.iter().filter_map(|name| self.stat(thread, &join(path, name)).ok()).collect())
+        let describe = |name| {
+            let path = format!("{path}/{name}");
+            self.stat_device(thread, Device::at(&path)?, &path).ok()
+        };
+        Ok(names.iter().filter_map(describe).collect())
     }
 
     pub(super) fn read_device(
@@ -194,13 +203,19 @@ impl System {
         file: Id<OpenFile>,
         buffer: &mut [u8],
         offset: u64,
-    ) -> Outcome<usize> {
+    ) -> SysResult<usize> {
         let mut digits = itoa::Buffer::new();
         let contents = match device {
             Device::Null => &[],
             // Each read is a fresh reading, with no need to seek back.
             Device::Stopwatch(unit) => {
                 return Ok(copy_prefix(digits.format(self.stopwatch() / unit).as_bytes(), buffer));
+            }
+            Device::Random => {
+                return match self.host.request(Request::Random(buffer.len())) {
+                    Reply::Data(bytes) => Ok(copy_prefix(&bytes, buffer)),
+                    other => Err(other.into()),
+                };
             }
             Device::Time => digits.format(self.ask_number(Request::TimeOfDay)?).as_bytes(),
             Device::Milliseconds => digits.format(self.elapsed() / 1_000_000).as_bytes(),
@@ -220,10 +235,11 @@ impl System {
         file: Id<OpenFile>,
         buffer: &mut [u8],
         offset: u64,
-    ) -> Outcome<usize> {
+    ) -> SysResult<usize> {
         if offset == 0 || self.files[file].snapshot.is_none() {
-            let table = self.supplied_profile.take().ok_or(Failure::NeedsProfile)?;
-            self.files[file].snapshot = Some(self.ask_text(Request::Witness(&table))?);
+            let table = self.supplied_profile.take().ok_or(SysError::NeedsProfile)?;
+            let table = self.ask_text(Request::Witness(&table))?;
+            self.files[file].set_snapshot(table)?;
         }
         let table = self.files[file].snapshot.as_deref().unwrap_or_default().as_bytes();
         Ok(copy_prefix(table.get(offset as usize..).unwrap_or_default(), buffer))
@@ -241,7 +257,7 @@ impl System {
         file: Id<OpenFile>,
         data: &[u8],
         offset: u64,
-    ) -> Outcome<()> {
+    ) -> SysResult<()> {
         match (device, data.trim_ascii()) {
             (Device::Null, _) => {}
             (Device::Stopwatch(_), _) => self.reset_stopwatch(),
@@ -268,12 +284,12 @@ impl System {
         self.orders.pop_front()
     }
 
-    fn group_of(&self, thread: u32) -> Outcome<u32> {
+    fn group_of(&self, thread: u32) -> SysResult<u32> {
         self.processes.get(&thread).map(|process| process.group).ok_or(error("thread exited"))
     }
 }
 
-fn region(word: &[u8]) -> Outcome<Region> {
+fn region(word: &[u8]) -> SysResult<Region> {
     match word {
         b"startclr" => Ok(Region::ClearAndStart),
         b"start" => Ok(Region::Start),

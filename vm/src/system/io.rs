@@ -4,21 +4,25 @@ use std::io::SeekFrom;
 
 use super::device::Device;
 use super::file::Target;
-use super::waiters::Event;
-use super::{BAD_ARGUMENT, Failure, Outcome, System, WRONG_USE, error};
+use super::waiters::Wait;
+use super::{BAD_ARGUMENT, SysError, SysResult, System, WRONG_USE, error};
+use crate::budget::Charge;
 use crate::host::{Direction, Handle, Reply, Request};
 
 /// The most that `stream` moves at a time.
 const MAX_STREAM_CHUNK: usize = 1 << 16;
+/// The most that the host is asked to move at once, so that its copy is small and a stop is heard.
+const MAX_REQUEST: usize = 1 << 20;
 
-const NEGATIVE_OFFSET: Failure = error("negative i/o offset");
+const NEGATIVE_OFFSET: SysError = error("negative i/o offset");
 
-/// The progress of a call that may park more than once.
+/// How far a call has got that may park or pause more than once.
 #[derive(Default)]
-pub(super) struct Transfer {
+struct Progress {
     done: usize,
     /// What `stream` has read but not yet written.
-    held: Vec<u8>,
+    unwritten: Vec<u8>,
+    charge: Option<Charge>,
 }
 
 /// Copies as much as fits, and says how much that was.
@@ -28,7 +32,7 @@ pub(super) fn copy_prefix(source: &[u8], buffer: &mut [u8]) -> usize {
     count
 }
 
-fn checked(offset: Option<i64>) -> Outcome<Option<u64>> {
+fn checked(offset: Option<i64>) -> SysResult<Option<u64>> {
     offset.map(u64::try_from).transpose().map_err(|_| NEGATIVE_OFFSET)
 }
 
@@ -40,19 +44,41 @@ impl System {
         number: i32,
         buffer: &mut [u8],
         offset: Option<i64>,
-    ) -> Outcome<usize> {
-        let (id, offset) = (self.file_at(thread, number)?, checked(offset)?);
-        let file = &self.files[id];
+    ) -> SysResult<usize> {
+        let offset = checked(offset)?;
+        let is_pipe = |file| matches!(self.files[file].target, Target::Pipe(_));
+        if buffer.len() <= MAX_REQUEST || is_pipe(self.file_at(thread, number)?) {
+            return self.read_some(thread, number, buffer, offset);
+        }
+        self.repeat(thread, |system, progress| {
+            let offset = offset.map(|offset| offset + progress.done as u64);
+            let count = system.read_some(thread, number, &mut buffer[progress.done..], offset)?;
+            progress.done += count;
+            Ok(count == MAX_REQUEST)
+        })
+    }
+
+    fn read_some(
+        &mut self,
+        thread: u32,
+        number: i32,
+        buffer: &mut [u8],
+        offset: Option<u64>,
+    ) -> SysResult<usize> {
+        let id = self.file_at(thread, number)?;
+        let (file, most) = (&self.files[id], buffer.len().min(MAX_REQUEST));
         match file.target {
             _ if !file.access.read => Err(WRONG_USE),
             _ if buffer.is_empty() => Ok(0),
-            Target::Host(handle) => self.read_host(thread, handle, buffer, offset),
-            Target::Device(Device::Console) => self.read_host(thread, Handle::STDIN, buffer, None),
+            Target::Host(handle) => self.read_host(thread, handle, &mut buffer[..most], offset),
+            Target::Device(Device::Console) => {
+                self.read_host(thread, Handle::STDIN, &mut buffer[..most], None)
+            }
             Target::Pipe(end) => (self.pipes.read(end, buffer, &mut self.waiters))
-                .ok_or_else(|| self.park(thread, Event::Pipe(end, Direction::Read))),
+                .ok_or_else(|| self.park(thread, Wait::Pipe(end, Direction::Read))),
             Target::Device(device) => {
                 let at = offset.unwrap_or(file.offset);
-                let count = self.read_device(thread, device, id, buffer, at)?;
+                let count = self.read_device(thread, device, id, &mut buffer[..most], at)?;
                 self.files[id].offset += if offset.is_none() { count as u64 } else { 0 };
                 Ok(count)
             }
@@ -65,10 +91,10 @@ impl System {
         file: Handle,
         buffer: &mut [u8],
         offset: Option<u64>,
-    ) -> Outcome<usize> {
+    ) -> SysResult<usize> {
         match self.host.request(Request::Read { file, count: buffer.len(), offset }) {
             Reply::Data(data) => Ok(copy_prefix(&data, buffer)),
-            Reply::WouldBlock => Err(self.park(thread, Event::Host(file, Direction::Read))),
+            Reply::WouldBlock => Err(self.park(thread, Wait::Host(file, Direction::Read))),
             other => Err(other.into()),
         }
     }
@@ -79,9 +105,9 @@ impl System {
         thread: u32,
         number: i32,
         buffer: &mut [u8],
-    ) -> Outcome<usize> {
-        self.transfer(thread, |system, progress| {
-            let count = system.read(thread, number, &mut buffer[progress.done..], None)?;
+    ) -> SysResult<usize> {
+        self.repeat(thread, |system, progress| {
+            let count = system.read_some(thread, number, &mut buffer[progress.done..], None)?;
             progress.done += count;
             Ok(count > 0 && progress.done < buffer.len())
         })
@@ -93,8 +119,8 @@ impl System {
         number: i32,
         data: &[u8],
         offset: Option<i64>,
-    ) -> Outcome<usize> {
-        self.transfer(thread, |system, progress| {
+    ) -> SysResult<usize> {
+        self.repeat(thread, |system, progress| {
             let offset = checked(offset)?.map(|offset| offset + progress.done as u64);
             let rest = data.get(progress.done..).unwrap_or_default();
             let count = system.write_some(thread, number, rest, offset)?;
@@ -109,7 +135,7 @@ impl System {
         number: i32,
         data: &[u8],
         offset: Option<u64>,
-    ) -> Outcome<usize> {
+    ) -> SysResult<usize> {
         let id = self.file_at(thread, number)?;
         let file = &self.files[id];
         match file.target {
@@ -117,7 +143,7 @@ impl System {
             Target::Host(handle) => self.write_host(thread, handle, data, offset),
             Target::Device(Device::Console) => self.write_host(thread, Handle::STDOUT, data, None),
             Target::Pipe(end) if self.pipes.is_full(end) => {
-                Err(self.park(thread, Event::Pipe(end, Direction::Write)))
+                Err(self.park(thread, Wait::Pipe(end, Direction::Write)))
             }
             Target::Pipe(end) => self.pipes.write(end, data, &mut self.waiters),
             Target::Device(device) => {
@@ -134,11 +160,12 @@ impl System {
         file: Handle,
         data: &[u8],
         offset: Option<u64>,
-    ) -> Outcome<usize> {
+    ) -> SysResult<usize> {
         self.unflushed |= file == Handle::STDOUT;
+        let data = &data[..data.len().min(MAX_REQUEST)];
         match self.host.request(Request::Write { file, data, offset }) {
             Reply::Number(count) => Ok(data.len().min(count as usize)),
-            Reply::WouldBlock => Err(self.park(thread, Event::Host(file, Direction::Write))),
+            Reply::WouldBlock => Err(self.park(thread, Wait::Host(file, Direction::Write))),
             other => Err(other.into()),
         }
     }
@@ -150,21 +177,21 @@ impl System {
         source: i32,
         sink: i32,
         chunk: usize,
-    ) -> Outcome<usize> {
-        self.transfer(thread, |system, progress| {
-            if progress.held.is_empty() {
+    ) -> SysResult<usize> {
+        self.repeat(thread, |system, progress| {
+            if progress.unwritten.is_empty() {
                 let chunk = chunk.min(MAX_STREAM_CHUNK);
-                system.budget.account().grow(chunk).map_err(|_| Failure::OutOfMemory)?;
+                let charge = system.budget.charge(chunk)?;
                 let mut buffer = vec![0; chunk];
-                let count = system.read(thread, source, &mut buffer, None)?;
+                let count = system.read_some(thread, source, &mut buffer, None)?;
                 if count == 0 {
                     return Ok(false);
                 }
                 buffer.truncate(count);
-                progress.held = buffer;
+                (progress.unwritten, progress.charge) = (buffer, Some(charge));
             }
-            let count = system.write_some(thread, sink, &progress.held, None)?;
-            progress.held.drain(..count);
+            let count = system.write_some(thread, sink, &progress.unwritten, None)?;
+            progress.unwritten.drain(..count);
             progress.done += count;
             // A source that never ends must not hold up the other threads, or a limit.
             if count > 0 { Err(system.give_way(thread)) } else { Ok(false) }
@@ -172,33 +199,28 @@ impl System {
     }
 
     /// Repeats `step` while it says that there is more to do, and gives the bytes moved.
-    /// Progress is kept while the thread is parked. An error after some progress only ends it.
-    fn transfer(
+    /// Progress is kept until the call is made again. An error after some progress only ends it.
+    fn repeat(
         &mut self,
         thread: u32,
-        mut step: impl FnMut(&mut System, &mut Transfer) -> Outcome<bool>,
-    ) -> Outcome<usize> {
-        let mut progress =
-            self.process_mut(thread).transfer.take().map(|saved| *saved).unwrap_or_default();
-        loop {
+        mut step: impl FnMut(&mut System, &mut Progress) -> SysResult<bool>,
+    ) -> SysResult<usize> {
+        let mut progress: Progress = self.take_progress(thread).unwrap_or_default();
+        let reason = loop {
             match step(self, &mut progress) {
-                Ok(true) if self.must_stop() => {
-                    self.process_mut(thread).transfer = Some(progress.into());
-                    return Err(Failure::Paused);
-                }
+                Ok(true) if self.must_stop() => break SysError::Paused,
                 Ok(true) => {}
                 Ok(false) => return Ok(progress.done),
-                Err(Failure::Error(cause)) if progress.done > 0 => {
+                Err(SysError::Failed(cause)) if progress.done > 0 => {
                     self.set_error(thread, &cause);
                     return Ok(progress.done);
                 }
-                Err(pause @ (Failure::Parked | Failure::NeedsProfile)) => {
-                    self.process_mut(thread).transfer = Some(progress.into());
-                    return Err(pause);
-                }
-                Err(failure) => return Err(failure),
+                Err(end @ (SysError::Failed(_) | SysError::ClosedPipe)) => return Err(end),
+                Err(reason) => break reason,
             }
-        }
+        };
+        self.keep_progress(thread, progress);
+        Err(reason)
     }
 
     /// `origin` is `SEEKSTART`, `SEEKRELA` or `SEEKEND`.
@@ -208,7 +230,7 @@ impl System {
         number: i32,
         offset: i64,
         origin: i32,
-    ) -> Outcome<i64> {
+    ) -> SysResult<i64> {
         let id = self.file_at(thread, number)?;
         let to = match origin {
             0 => SeekFrom::Start(offset.try_into().map_err(|_| NEGATIVE_OFFSET)?),

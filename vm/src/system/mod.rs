@@ -1,14 +1,14 @@
 //! The operating system that a Limbo program sees: processes, descriptors, pipes and devices.
 //!
-//! A call that cannot finish parks its thread and returns [`Failure::Parked`]. Once woken, the
-//! thread makes the same call again. Nothing here touches the heap or the outside world directly.
+//! A call that cannot finish parks its thread and returns [`SysError::Parked`]. Once woken, the
+//! thread makes the same call again. All that is kept here is charged to the memory budget. Nothing here touches the heap or the outside world directly.
 
 mod descriptor;
 mod device;
 mod environment;
 mod file;
 mod io;
-mod path;
+mod namespace;
 mod pipe;
 mod pool;
 mod process;
@@ -25,61 +25,74 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rustc_hash::{FxHashMap, FxHashSet};
 use slab::Slab;
 
-use crate::budget::Budget;
-use crate::host::{Direction, Handle, Host, Reply, Request};
+use crate::budget::{Budget, Charge, OutOfMemory};
+use crate::host::{Direction, Handle, Host, NO_DESCRIPTORS, Reply, Request};
 pub(crate) use descriptor::Descriptor;
 use descriptor::Table;
 pub(crate) use device::Order;
 pub use device::Region;
 use environment::Environment;
 use file::OpenFile;
+use namespace::NameSpace;
 use pipe::Pipes;
 use pool::Pool;
-use process::{Process, Shares};
-use resource::Held;
-use waiters::{Event, Waiters};
+use process::{Process, Shared};
+use resource::Resource;
+pub(crate) use waiters::Wait;
+use waiters::Waiters;
 
 /// Time slices between looks at the clock while a thread sleeps.
 const TICKS_PER_CLOCK_CHECK: u32 = 8;
 /// Time slices between flushes of output, and between polls of files that threads wait on.
 const TICKS_PER_POLL: u32 = 128;
+/// What the allocator adds to each block, at a guess.
+pub(crate) const ALLOCATION_OVERHEAD: usize = 24;
 
 /// Why a system call has no result.
 #[derive(Debug, PartialEq)]
-pub(crate) enum Failure {
+pub(crate) enum SysError {
     /// The call gives -1 or nil, and this becomes the thread's error string.
-    Error(Cow<'static, str>),
+    Failed(Cow<'static, str>),
     /// The thread must wait, then call again.
     Parked,
     /// The stop flag is set. The call must be made again when the run goes on.
     Paused,
-    /// There is no room for what the call needs.
+    /// There is no room for what the call needs. It may succeed once garbage has been collected.
     OutOfMemory,
+    /// No more files can be open. It may succeed once garbage has been collected.
+    NoDescriptors,
     /// The call raises an exception.
     ClosedPipe,
     /// The call must be made again after [`System::supply_profile`].
     NeedsProfile,
 }
 
-pub(crate) type Outcome<T> = Result<T, Failure>;
+pub(crate) type SysResult<T> = Result<T, SysError>;
 
-const fn error(message: &'static str) -> Failure {
-    Failure::Error(Cow::Borrowed(message))
+const fn error(message: &'static str) -> SysError {
+    SysError::Failed(Cow::Borrowed(message))
 }
 
-const BAD_ARGUMENT: Failure = error("bad arg in system call");
-const DENIED: Failure = error("permission denied");
-const MISSING: Failure = error(crate::host::NOT_FOUND);
-const NOT_DIRECTORY: Failure = error("not a directory");
-const WRONG_USE: Failure = error("inappropriate use of fd");
+const BAD_ARGUMENT: SysError = error("bad arg in system call");
+const DENIED: SysError = error("permission denied");
+const MISSING: SysError = error(crate::host::NOT_FOUND);
+const NOT_DIRECTORY: SysError = error("not a directory");
+const WRONG_USE: SysError = error("inappropriate use of fd");
 
 /// A reply other than the one that was hoped for.
-impl From<Reply> for Failure {
-    fn from(reply: Reply) -> Failure {
+impl From<Reply> for SysError {
+    fn from(reply: Reply) -> SysError {
         match reply {
-            Reply::Failed(cause) => Failure::Error(cause.into()),
+            Reply::Failed(cause) if cause == NO_DESCRIPTORS => SysError::NoDescriptors,
+            Reply::Failed(cause) => SysError::Failed(cause.into()),
             _ => error("i/o error"),
         }
+    }
+}
+
+impl From<OutOfMemory> for SysError {
+    fn from(_: OutOfMemory) -> SysError {
+        SysError::OutOfMemory
     }
 }
 
@@ -91,15 +104,15 @@ pub(crate) struct System {
     processes: FxHashMap<u32, Process>,
     /// The members of each process group, which bears its founder's id.
     groups: FxHashMap<u32, FxHashSet<u32>>,
-    /// What a thread with no parent starts with. It lasts from one call by the host to the next.
-    first_shares: Shares,
+    /// What a thread with no parent starts as. What it shares lasts from one call by the host to
+    /// the next.
+    unregistered: Process,
     tables: Pool<Table>,
-    /// Working directories; `None` stands for the host's until it has been asked.
-    directories: Pool<Option<String>>,
+    name_spaces: Pool<NameSpace>,
     environments: Pool<Environment>,
     files: Pool<OpenFile>,
-    resources: Slab<Held>,
-    integer_bytes: u64,
+    resources: Slab<Resource>,
+    resources_charge: Charge,
     pipes: Pipes,
     waiters: Waiters,
     orders: VecDeque<Order>,
@@ -113,37 +126,38 @@ pub(crate) struct System {
 impl System {
     /// A system with no threads yet. It asks nothing of `host` until a program does.
     pub fn new(host: Box<dyn Host>, budget: Budget, stop: Arc<AtomicBool>) -> System {
-        let (mut tables, mut directories, mut environments) = Default::default();
+        let (mut tables, mut name_spaces, mut environments) = Default::default();
         let mut files = Pool::default();
-        let first_shares = Shares {
-            table: Pool::insert(&mut tables, Table::standard(&mut files)),
-            directory: Pool::insert(&mut directories, None),
+        let first_shared = Shared {
+            table: Pool::insert(&mut tables, Table::standard(&mut files, &budget)),
+            name_space: Pool::insert(&mut name_spaces, NameSpace::new(&budget)),
             environment: Pool::insert(&mut environments, Environment::default()),
         };
         System {
             host,
-            budget,
             stop,
             processes: FxHashMap::default(),
             groups: FxHashMap::default(),
-            first_shares,
+            unregistered: Process::new(first_shared, 0),
             tables,
-            directories,
+            name_spaces,
             environments,
             files,
             resources: Slab::new(),
-            integer_bytes: 0,
-            pipes: Pipes::default(),
+            resources_charge: budget.account(),
+            pipes: Pipes::new(&budget),
             waiters: Waiters::default(),
             orders: VecDeque::new(),
             supplied_profile: None,
             stopwatch_start: 0,
             ticks: 0,
             unflushed: false,
+            budget,
         }
     }
 
     pub fn set_stop_flag(&mut self, flag: Arc<AtomicBool>) {
+        self.host.set_stop_flag(&flag);
         self.stop = flag;
     }
 
@@ -176,11 +190,22 @@ impl System {
     fn look_outside(&mut self) {
         self.wake_sleepers();
         if self.ticks.is_multiple_of(TICKS_PER_POLL) {
-            self.flush();
-            let files = self.waiters.host_files();
-            if !files.is_empty() {
-                self.await_host(&files, Some(0), &AtomicBool::new(false));
-            }
+            self.poll_files();
+        }
+    }
+
+    /// Wakes the threads whose time has come or whose file is ready, without waiting for any.
+    #[allow(dead_code)]
+    pub fn poll(&mut self) {
+        self.wake_sleepers();
+        self.poll_files();
+    }
+
+    fn poll_files(&mut self) {
+        self.flush();
+        let files = self.waiters.host_files();
+        if !files.is_empty() {
+            self.await_host(&files, Some(0), &AtomicBool::new(false));
         }
     }
 
@@ -202,7 +227,7 @@ impl System {
     fn await_host(&mut self, files: &[(Handle, Direction)], until: Option<u64>, stop: &AtomicBool) {
         if let Reply::Ready(ready) = self.host.request(Request::Wait { files, until, stop }) {
             for (file, direction) in ready {
-                self.waiters.wake_all(Event::Host(file, direction));
+                self.waiters.wake_all(Wait::Host(file, direction));
             }
         }
     }
@@ -221,37 +246,40 @@ impl System {
     }
 
     /// Sends on any output that the host has held back.
+    #[inline]
     pub fn flush(&mut self) {
-        if std::mem::take(&mut self.unflushed) {
+        if self.unflushed {
             self.host.request(Request::Flush);
+            // The stop flag may have cut that short.
+            self.unflushed = self.must_stop();
         }
     }
 
     /// Lets other threads run for at least `milliseconds`, or for one turn if that is not positive.
-    pub(crate) fn sleep(&mut self, thread: u32, milliseconds: i32) -> Outcome<()> {
+    pub(crate) fn sleep(&mut self, thread: u32, milliseconds: i32) -> SysResult<()> {
         if std::mem::take(&mut self.process_mut(thread).asleep) {
             return Ok(());
         }
         self.process_mut(thread).asleep = true;
         if milliseconds > 0 {
             let deadline = self.elapsed().saturating_add(milliseconds as u64 * 1_000_000);
-            return Err(self.park(thread, Event::Time(deadline)));
+            return Err(self.park(thread, Wait::Time(deadline)));
         }
         Err(self.give_way(thread))
     }
 
     /// Parks the thread for one turn.
-    fn give_way(&mut self, thread: u32) -> Failure {
+    fn give_way(&mut self, thread: u32) -> SysError {
         // Threads that only yield never use up a time slice, and must not starve the sleepers.
         self.tick();
         self.waiters.wake(thread);
-        Failure::Parked
+        SysError::Parked
     }
 
-    fn park(&mut self, thread: u32, event: Event) -> Failure {
+    fn park(&mut self, thread: u32, event: Wait) -> SysError {
         self.tick();
         self.process_mut(thread).last_wait = Some(self.waiters.park(thread, event));
-        Failure::Parked
+        SysError::Parked
     }
 
     /// Nanoseconds since the host began.
@@ -268,21 +296,21 @@ impl System {
         self.stopwatch_start = self.elapsed();
     }
 
-    fn ask_number(&mut self, request: Request) -> Outcome<u64> {
+    fn ask_number(&mut self, request: Request) -> SysResult<u64> {
         match self.host.request(request) {
             Reply::Number(number) => Ok(number),
             other => Err(other.into()),
         }
     }
 
-    fn ask_text(&mut self, request: Request) -> Outcome<String> {
+    fn ask_text(&mut self, request: Request) -> SysResult<String> {
         match self.host.request(request) {
             Reply::Text(text) => Ok(text),
             other => Err(other.into()),
         }
     }
 
-    fn ask_done(&mut self, request: Request) -> Outcome<()> {
+    fn ask_done(&mut self, request: Request) -> SysResult<()> {
         match self.host.request(request) {
             Reply::Done => Ok(()),
             other => Err(other.into()),
@@ -291,10 +319,7 @@ impl System {
 }
 
 impl Drop for System {
-    /// Files opened with `ORCLOSE` go even if the program never closed them.
     fn drop(&mut self) {
-        for file in self.files.drain() {
-            self.close(file);
-        }
+        self.remove_temporary_files();
     }
 }

@@ -4,19 +4,20 @@ use std::collections::VecDeque;
 
 use slab::Slab;
 
-use super::waiters::{Event, Waiters};
-use super::{Failure, Outcome, error};
+use super::waiters::{Wait, Waiters};
+use super::{SysError, SysResult};
+use crate::budget::{Budget, Charge};
 use crate::host::Direction;
 
 /// A writer waits while this much is unread.
 const CAPACITY: usize = 256 << 10;
-/// The most that may be unread in all pipes together.
-const TOTAL_CAPACITY: usize = 256 << 20;
 /// What a message counts for beyond its bytes, so that empty ones fill a pipe too.
 const MESSAGE_OVERHEAD: usize = 32;
+/// The memory that a message takes beyond its weight: mostly spare room in the queue.
+const QUEUE_OVERHEAD: usize = 96;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct End {
+pub(crate) struct End {
     pipe: usize,
     side: bool,
 }
@@ -38,13 +39,17 @@ struct Inbox {
 }
 
 /// Only one waiter is woken at a time, and each passes the turn on if there is more to do.
-#[derive(Default)]
 pub(super) struct Pipes {
     inboxes: Slab<[Inbox; 2]>,
-    total_weight: usize,
+    /// For all unread messages.
+    charge: Charge,
 }
 
 impl Pipes {
+    pub fn new(budget: &Budget) -> Pipes {
+        Pipes { inboxes: Slab::new(), charge: budget.account() }
+    }
+
     pub fn open(&mut self) -> [End; 2] {
         let pipe = self.inboxes.insert(Default::default());
         [false, true].map(|side| End { pipe, side })
@@ -67,7 +72,10 @@ impl Pipes {
             inbox.messages.pop_front();
             inbox.consumed = 0;
             inbox.weight -= weight;
-            self.total_weight -= weight;
+            if inbox.messages.capacity() > 4 * inbox.messages.len().max(2) {
+                inbox.messages.shrink_to_fit();
+            }
+            self.charge.shrink(weight + QUEUE_OVERHEAD);
         }
         self.pass_turn(end, waiters);
         Some(count)
@@ -78,15 +86,12 @@ impl Pipes {
         self.inbox(end.other()).weight >= CAPACITY
     }
 
-    pub fn write(&mut self, end: End, data: &[u8], waiters: &mut Waiters) -> Outcome<usize> {
+    pub fn write(&mut self, end: End, data: &[u8], waiters: &mut Waiters) -> SysResult<usize> {
         let weight = data.len() + MESSAGE_OVERHEAD;
         if self.inbox(end.other()).closed {
-            return Err(Failure::ClosedPipe);
+            return Err(SysError::ClosedPipe);
         }
-        if self.total_weight + weight > TOTAL_CAPACITY {
-            return Err(error("out of memory: too much unread data in pipes"));
-        }
-        self.total_weight += weight;
+        self.charge.grow(weight + QUEUE_OVERHEAD)?;
         let inbox = self.inbox(end.other());
         inbox.messages.push_back(data.into());
         inbox.weight += weight;
@@ -96,10 +101,10 @@ impl Pipes {
 
     fn pass_turn(&mut self, reader: End, waiters: &mut Waiters) {
         if !self.inbox(reader).messages.is_empty() {
-            waiters.wake_one(Event::Pipe(reader, Direction::Read));
+            waiters.wake_one(Wait::Pipe(reader, Direction::Read));
         }
         if !self.is_full(reader.other()) {
-            waiters.wake_one(Event::Pipe(reader.other(), Direction::Write));
+            waiters.wake_one(Wait::Pipe(reader.other(), Direction::Write));
         }
     }
 
@@ -110,10 +115,11 @@ impl Pipes {
 
     pub fn close(&mut self, end: End, waiters: &mut Waiters) {
         let closed = Inbox { closed: true, ..Inbox::default() };
-        self.total_weight -= std::mem::replace(self.inbox(end), closed).weight;
+        let unread = std::mem::replace(self.inbox(end), closed);
+        self.charge.shrink(unread.weight + unread.messages.len() * QUEUE_OVERHEAD);
         for end in [end, end.other()] {
-            waiters.wake_all(Event::Pipe(end, Direction::Read));
-            waiters.wake_all(Event::Pipe(end, Direction::Write));
+            waiters.wake_all(Wait::Pipe(end, Direction::Read));
+            waiters.wake_all(Wait::Pipe(end, Direction::Write));
         }
         if self.inbox(end.other()).closed {
             self.inboxes.remove(end.pipe);

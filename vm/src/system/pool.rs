@@ -48,12 +48,8 @@ impl<T> Pool<T> {
         self.release(old)
     }
 
-    pub fn drain(&mut self) -> Vec<T> {
-        self.0.drain().map(|(value, _)| value).collect()
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.len()
+    pub fn ids(&self) -> Vec<Id<T>> {
+        self.0.iter().map(|(index, _)| Id(index as u32, PhantomData)).collect()
     }
 }
 

@@ -1,51 +1,63 @@
 //! What the system holds on behalf of objects on the heap, until their last reference goes.
 
-use num_bigint::BigInt;
+use std::any::Any;
 
-use super::System;
 use super::descriptor::Table;
 use super::pool::Id;
+use super::{SysResult, System};
+use crate::budget::Charge;
 
-/// The most memory that all large integers may take together.
-const MAX_INTEGER_BYTES: u64 = 256 << 20;
-
-pub(super) enum Held {
+pub(super) enum Resource {
     /// The number that an `FD` keeps open, and the table that it was opened in.
     Descriptor(Id<Table>, i32),
-    /// The value of an `IPint`.
-    Integer(BigInt),
+    /// The value of an `IPint` or a `DigestState`.
+    #[cfg_attr(not(feature = "crypto"), expect(dead_code))]
+    Value { value: Box<dyn Any + Send>, _charge: Charge },
 }
 
 impl System {
     /// Lets go of what an object stood for, now that its last reference has gone.
     pub fn release(&mut self, resource: u32) {
-        match self.resources.try_remove(resource as usize) {
-            Some(Held::Descriptor(table, number)) => {
-                self.close_number(table, number);
-                self.release_table(table);
-            }
-            Some(Held::Integer(value)) => self.integer_bytes -= bytes_of(&value),
-            None => {}
+        if let Some(Resource::Descriptor(table, number)) =
+            self.resources.try_remove(resource as usize)
+        {
+            self.close_number(table, number);
+            self.release_table(table);
         }
     }
 
-    /// The resource that now stands for `value`, or `None` if there is no room for it.
-    pub(crate) fn hold_integer(&mut self, value: BigInt) -> Option<u32> {
-        let total = self.integer_bytes + bytes_of(&value);
-        (total <= MAX_INTEGER_BYTES).then(|| {
-            self.integer_bytes = total;
-            self.resources.insert(Held::Integer(value)) as u32
-        })
-    }
-
-    pub(crate) fn integer(&self, resource: u32) -> Option<&BigInt> {
-        match self.resources.get(resource as usize)? {
-            Held::Integer(value) => Some(value),
-            Held::Descriptor(..) => None,
+    /// Makes sure that there is room, paid for, for one more resource.
+    pub(super) fn reserve_resource(&mut self) -> SysResult<()> {
+        if self.resources.len() == self.resources.capacity() {
+            let more = self.resources.len().max(8);
+            self.resources_charge.grow(more * size_of::<(Resource, usize)>())?;
+            self.resources.reserve_exact(more);
         }
+        Ok(())
     }
 }
 
-fn bytes_of(value: &BigInt) -> u64 {
-    size_of::<Held>() as u64 + value.bits().div_ceil(8)
+#[cfg(feature = "crypto")]
+impl System {
+    /// The resource that now stands for `value`, which owns `bytes` beyond its own size.
+    pub(crate) fn hold<T: Any + Send>(&mut self, value: T, bytes: usize) -> SysResult<u32> {
+        self.reserve_resource()?;
+        let _charge =
+            self.budget.charge(size_of::<T>() + bytes + 2 * super::ALLOCATION_OVERHEAD)?;
+        Ok(self.resources.insert(Resource::Value { value: Box::new(value), _charge }) as u32)
+    }
+
+    pub(crate) fn held<T: Any>(&self, resource: u32) -> Option<&T> {
+        match self.resources.get(resource as usize)? {
+            Resource::Value { value, .. } => value.downcast_ref(),
+            Resource::Descriptor(..) => None,
+        }
+    }
+
+    pub(crate) fn held_mut<T: Any>(&mut self, resource: u32) -> Option<&mut T> {
+        match self.resources.get_mut(resource as usize)? {
+            Resource::Value { value, .. } => value.downcast_mut(),
+            Resource::Descriptor(..) => None,
+        }
+    }
 }

@@ -18,13 +18,13 @@ fn system(host: impl Host + 'static) -> System {
     system
 }
 
-fn read(system: &mut System, thread: u32, number: i32) -> Outcome<String> {
+fn read(system: &mut System, thread: u32, number: i32) -> SysResult<String> {
     let mut buffer = [0; 100];
     let count = system.read(thread, number, &mut buffer, None)?;
     Ok(String::from_utf8_lossy(&buffer[..count]).into())
 }
 
-fn contents(system: &mut System, path: &str) -> Outcome<String> {
+fn contents(system: &mut System, path: &str) -> SysResult<String> {
     let file = system.open(1, path, OREAD)?;
     read(system, 1, file.number)
 }
@@ -85,7 +85,7 @@ fn an_idle_system_asks_the_host_nothing() {
 fn sleepers_wake_by_deadline_unless_killed() {
     let mut system = system(ScriptedClock(0));
     for (thread, period) in [(1, 30), (2, 10), (3, 99)] {
-        assert_eq!(system.sleep(thread, period), Err(Failure::Parked));
+        assert_eq!(system.sleep(thread, period), Err(SysError::Parked));
     }
     system.thread_ended(3);
     for thread in [2, 1] {
@@ -100,7 +100,7 @@ fn sleepers_wake_by_deadline_unless_killed() {
 #[test]
 fn the_stop_flag_ends_a_wait() {
     let mut system = system(OsHost::new());
-    assert_eq!(system.sleep(1, i32::MAX), Err(Failure::Parked));
+    assert_eq!(system.sleep(1, i32::MAX), Err(SysError::Parked));
     assert!(system.wait(&AtomicBool::new(true)));
     assert_eq!(woken(&mut system), []);
 }
@@ -109,8 +109,8 @@ fn the_stop_flag_ends_a_wait() {
 fn a_reader_killed_after_waking_passes_on_its_turn() {
     let mut system = system(OsHost::new());
     let [near, far] = system.pipe(1).unwrap();
-    assert_eq!(read(&mut system, 2, far.number), Err(Failure::Parked));
-    assert_eq!(read(&mut system, 3, far.number), Err(Failure::Parked));
+    assert_eq!(read(&mut system, 2, far.number), Err(SysError::Parked));
+    assert_eq!(read(&mut system, 3, far.number), Err(SysError::Parked));
     assert!(!system.wait(&GO_ON));
     system.write(1, near.number, b"x", None).unwrap();
     system.thread_ended(2);
@@ -122,7 +122,7 @@ fn a_reader_killed_after_waking_passes_on_its_turn() {
 fn a_slow_standard_input_parks_only_its_reader() {
     let (reader, mut writer) = std::io::pipe().unwrap();
     let mut system = system(OsHost::new().stdin_file(std::os::fd::OwnedFd::from(reader).into()));
-    assert_eq!(read(&mut system, 2, 0), Err(Failure::Parked));
+    assert_eq!(read(&mut system, 2, 0), Err(SysError::Parked));
     writer.write_all(b"late").unwrap();
     (0..TICKS_PER_POLL).for_each(|_| system.tick());
     assert_eq!(woken(&mut system), [2]);

@@ -1,47 +1,79 @@
 //! The formats of `print`, `fprint`, `sprint` and `aprint`.
 
-use std::borrow::Cow;
 use std::fmt::Write;
 use std::iter::repeat_n;
 
 use super::real::write_real;
+use crate::budget::{Budget, Charge, OutOfMemory};
+use crate::heap::Text;
 
-/// The widest field, so that one conversion cannot exhaust memory.
+/// The widest field.
 const MAX_WIDTH: usize = 1 << 20;
+/// Text this short is not worth charging for.
+const FREE_BYTES: usize = 4096;
+/// Enough for any number, unpadded: `%f` of the largest real has 309 digits before its point.
+const NUMBER_BYTES: usize = 400;
 
 /// One of the arguments that follow a format.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) enum Argument<'a> {
     Int(i32),
     Big(i64),
     Real(f64),
-    String(Cow<'a, str>),
+    String(Text<'a>),
     /// Any other value, which no verb prints.
     Other,
 }
 
-/// Appends `pattern` to `out` with its conversions filled in; `%r` stands for `error`.
+/// Formatted text, and the charge for its memory.
+pub(crate) struct Printed {
+    pub text: String,
+    charge: Option<Charge>,
+}
+
+impl Printed {
+    /// Makes room for `bytes` more.
+    #[inline]
+    fn reserve(&mut self, bytes: usize, budget: &Budget) -> Result<(), OutOfMemory> {
+        let needed = self.text.len().saturating_add(bytes);
+        if needed > FREE_BYTES.max(self.text.capacity()) {
+            let capacity = needed.max(self.text.len() / 4 * 5);
+            self.charge.get_or_insert_with(|| budget.account()).resize(capacity)?;
+            self.text.try_reserve_exact(capacity - self.text.len()).map_err(|_| OutOfMemory)?;
+        }
+        Ok(())
+    }
+}
+
+/// `pattern` with its conversions filled in; `%r` stands for `error`.
 ///
 /// A verb that is unknown, or whose argument is missing or of the wrong type, shows as itself
 /// between two `%`.
 pub(crate) fn format<'a>(
-    out: &mut String,
     pattern: &str,
     mut arguments: impl Iterator<Item = Argument<'a>>,
     error: &str,
-) {
-    let mut rest = pattern;
-    while let Some(percent) = rest.bytes().position(|byte| byte == b'%') {
-        out.push_str(&rest[..percent]);
-        rest = &rest[percent + 1..];
-        let Some(conversion) = Conversion::parse(&mut rest, &mut arguments) else { return };
+    budget: &Budget,
+) -> Result<Printed, OutOfMemory> {
+    // Enough for most lines to be built without growing.
+    let text = String::with_capacity(FREE_BYTES.min(pattern.len() + 64));
+    let (mut out, mut rest) = (Printed { text, charge: None }, pattern);
+    loop {
+        let percent = rest.bytes().position(|byte| byte == b'%').unwrap_or(rest.len());
+        out.reserve(percent + error.len() + 1, budget)?;
+        out.text.push_str(&rest[..percent]);
+        rest = rest.get(percent + 1..).unwrap_or_default();
+        let Some(conversion) = Conversion::parse(&mut rest, &mut arguments) else { return Ok(out) };
         match conversion.verb {
-            '%' => out.push('%'),
-            'r' => out.push_str(error),
-            _ => conversion.write(out, arguments.next().unwrap_or(Argument::Other)),
+            '%' => out.text.push('%'),
+            'r' => out.text.push_str(error),
+            _ => {
+                let argument = arguments.next().unwrap_or(Argument::Other);
+                out.reserve(conversion.most_bytes(argument), budget)?;
+                conversion.write(&mut out.text, argument);
+            }
         }
     }
-    out.push_str(rest);
 }
 
 /// What stands between a `%` and the end of its verb.
@@ -107,6 +139,31 @@ impl Conversion {
         }
     }
 
+    /// The part of a string that is printed. It ends at a NUL, as it does on Inferno.
+    fn shown<'a>(&self, text: Text<'a>) -> Text<'a> {
+        let most = self.precision.filter(|_| self.verb == 's').unwrap_or(usize::MAX);
+        let text = text.part(0..most).unwrap_or(text);
+        let nul = match text {
+            Text::Narrow(bytes) if !bytes.contains(&0) => None,
+            _ => (0..text.len()).find(|&index| text.get(index) == Some(0)),
+        };
+        nul.and_then(|end| text.part(0..end)).unwrap_or(text)
+    }
+
+    /// No fewer than [`Conversion::write`] appends.
+    fn most_bytes(&self, argument: Argument) -> usize {
+        let own = match argument {
+            Argument::String(text) if text.len() < FREE_BYTES / 8 => 4 * text.len(),
+            Argument::String(text) => {
+                let bytes =
+                    characters(self.shown(text)).map(|c| c.len_utf8() + usize::from(c == '\''));
+                bytes.sum()
+            }
+            _ => self.precision.unwrap_or(0),
+        };
+        own + self.width.unwrap_or(0) + NUMBER_BYTES
+    }
+
     fn write(&self, out: &mut String, argument: Argument) {
         let start = out.len();
         match (self.verb, argument) {
@@ -117,8 +174,8 @@ impl Conversion {
             ('d' | 'o' | 'x' | 'X', Argument::Big(n)) => self.write_integer(out, n),
             ('e' | 'f' | 'g' | 'E' | 'G', Argument::Real(x)) => write_real(out, x, self),
             ('c', Argument::Int(code)) => out.push(super::character(code)),
-            ('s', Argument::String(text)) => self.write_text(out, before_nul(&text)),
-            ('q', Argument::String(text)) => self.write_quoted(out, before_nul(&text)),
+            ('s', Argument::String(text)) => append(out, self.shown(text)),
+            ('q', Argument::String(text)) => self.write_quoted(out, self.shown(text)),
             (verb, _) => out.extend(['%', verb, '%']),
         }
         if let Some(width) = self.width {
@@ -127,19 +184,14 @@ impl Conversion {
         }
     }
 
-    fn write_text(&self, out: &mut String, text: &str) {
-        match self.precision {
-            Some(count) => out.extend(text.chars().take(count)),
-            None => out.push_str(text),
-        }
-    }
-
     /// Quotes as the shell does, if that is needed or asked for.
-    fn write_quoted(&self, out: &mut String, text: &str) {
-        if self.alternate || text.is_empty() || text.contains(|c| c <= ' ' || c == '\'') {
-            let _ = write!(out, "'{}'", text.replace('\'', "''"));
+    fn write_quoted(&self, out: &mut String, text: Text) {
+        if self.alternate || text.len() == 0 || characters(text).any(|c| c <= ' ' || c == '\'') {
+            out.push('\'');
+            out.extend(characters(text).flat_map(|c| repeat_n(c, if c == '\'' { 2 } else { 1 })));
+            out.push('\'');
         } else {
-            out.push_str(text);
+            append(out, text);
         }
     }
 
@@ -180,21 +232,32 @@ impl Conversion {
     }
 }
 
-/// Printed strings end at a NUL, as they do on Inferno.
-pub(crate) fn before_nul(text: &str) -> &str {
-    text.split_once('\0').map_or(text, |(before, _)| before)
+fn characters(text: Text) -> impl Iterator<Item = char> {
+    (0..text.len())
+        .filter_map(move |index| text.get(index))
+        .map(|code| super::character(code as i32))
+}
+
+fn append(out: &mut String, text: Text) {
+    match text {
+        Text::Narrow(bytes) if bytes.is_ascii() => out.push_str(&text.to_str()),
+        _ => out.extend(characters(text)),
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Argument::{Big, Int, Real, String as Text};
+    use super::Argument::{Big, Int, Real};
     use super::*;
 
     #[track_caller]
     fn check(pattern: &str, arguments: &[Argument], expected: &str) {
-        let mut out = String::new();
-        format(&mut out, pattern, arguments.iter().cloned().cycle(), "trouble");
-        assert_eq!(out, expected);
+        let out = format(pattern, arguments.iter().copied().cycle(), "trouble", &Budget::new(0));
+        assert_eq!(out.unwrap().text, expected);
+    }
+
+    fn latin1(bytes: &[u8]) -> Argument<'_> {
+        Argument::String(Text::Narrow(bytes))
     }
 
     #[test]
@@ -214,8 +277,8 @@ mod tests {
 
     #[test]
     fn strings_are_measured_in_characters() {
-        check("%4s|%-4.1s|%q|%#q", &[Text("éa".into())], "  éa|é   |éa|'éa'");
-        check("%q", &[Text("it's".into())], "'it''s'");
+        check("%4s|%-4.1s|%q|%#q", &[latin1(b"\xE9a")], "  éa|é   |éa|'éa'");
+        check("%q", &[latin1(b"it's\0 cut")], "'it''s'");
         check("%*c|%%|%r", &[Int(-3), Int(0x65E5)], "日  |%|trouble");
     }
 
@@ -227,8 +290,8 @@ mod tests {
 
     #[test]
     fn widths_are_bounded() {
-        let mut out = String::new();
-        format(&mut out, "%99999999999d", [Int(1)].into_iter(), "");
-        assert_eq!(out.len(), MAX_WIDTH);
+        let wide = |limit| format("%99999999999d", [Int(1)].into_iter(), "", &Budget::new(limit));
+        assert_eq!(wide(2 * MAX_WIDTH).unwrap().text.len(), MAX_WIDTH);
+        assert!(wide(MAX_WIDTH / 2).is_err());
     }
 }
