@@ -10,6 +10,8 @@
 //! | `# status: N` | It exits with this status. |
 //! | `# stderr: TEXT` | Standard error holds this. |
 //! | `# options: WORDS` | It is run with these options. |
+//!
+//! Generated programs are cases too. Their seeds are fixed; `COST_SEEDS=1000` tries that many.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -22,11 +24,12 @@ use cost_tests::{Captured, assert_leaves_no_heap, assert_same_counts};
 use libtest_mimic::Trial;
 
 use crate::scratch::{Run, Scratch, programs_in, read};
-use crate::trial;
+use crate::{generated, trial};
 
 const CONFORMANCE: [&str; 3] =
     ["conformance/language", "conformance/library", "conformance/faults"];
 const FOLDERS: [&[&str]; 3] = [&["stress"], &CONFORMANCE, &["conformance/rejected"]];
+const SEEDS: u64 = 12;
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
@@ -42,6 +45,19 @@ pub fn trials() -> Vec<Trial> {
                 None => drop(case.runs_alike_in_every_mode()),
             }));
         }
+    }
+    for case in CONFORMANCE.into_iter().flat_map(Case::all_in) {
+        trials.push(trial(format!("stepped/{}", case.name), move || case.can_be_stepped()));
+    }
+    for seed in 0..std::env::var("COST_SEEDS").map_or(SEEDS, |seeds| seeds.parse().unwrap()) {
+        trials.push(trial(format!("generated/{seed}"), move || {
+            let folder = Scratch::new();
+            let case = Case::generated(seed, &folder);
+            case.runs_alike_on_any_budget(&case.runs_alike_in_every_mode());
+        }));
+        trials.push(trial(format!("stepped/generated/{seed}"), move || {
+            Case::generated(seed, &Scratch::new()).can_be_stepped();
+        }));
     }
     trials.push(trial("cases::every_opcode_is_run".into(), every_opcode_is_run));
     trials
@@ -61,6 +77,13 @@ impl Case {
             path,
         });
         cases.filter(|case| !case.name.ends_with("_part"))
+    }
+
+    fn generated(seed: u64, folder: &Scratch) -> Case {
+        let (source, output) = generated::program(seed);
+        folder.write("generated.b", &source);
+        folder.write("generated.out", output);
+        Case { path: folder.path("generated.b"), name: "generated".into(), source }
     }
 
     fn marked_line(&self, mark: &str) -> Option<usize> {
@@ -133,6 +156,18 @@ impl Case {
             assert!(saved[0] == self.saved_profile("count"), "count mode gave other bytes");
         }
         counted
+    }
+
+    /// Runs it, lists it, and looks at everything that the stepper shows along the way.
+    fn can_be_stepped(&self) {
+        self.run("run").cost(&format!("asm {}.b", self.name)).succeeds().shows("init");
+        let look = "locals\nwhere\nthreads\nexplain\n";
+        let forward = (0..40).map(|turn| format!("step {}\nnext\n{look}", 1 + turn * turn));
+        let script = forward.collect::<String>() + &format!("continue\n{look}back 7\n{look}hot\n");
+        let (scratch, options) = (self.scratch(), self.said("# options: ").collect::<String>());
+        scratch.write(".input", self.input());
+        let command = format!("step --mode count --stdin .input {options} {}.b", self.name);
+        Run::of(scratch.command(&command), script).exits(self.status()).shows("step 1 of ");
     }
 
     /// The case in a VM of this process, with a folder of its own.

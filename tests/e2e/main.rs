@@ -15,6 +15,7 @@ macro_rules! trials {
 
 mod cases;
 mod editors;
+mod generated;
 mod limits;
 mod loading;
 mod paper;
