@@ -1,16 +1,18 @@
-//! Decides whether handlers may jump straight to one another.
-//!
-//! That needs the optimiser to turn a call in tail position into a jump. Without it, each handler
-//! returns to a loop instead, which is slower and just as right.
+//! Makes the specialised handlers that `src/machine/specialise/handlers.txt` lists.
 
-use std::env::var;
+#[path = "src/machine/specialise/generate.rs"]
+mod generate;
+
+use std::{env, fs, path::Path};
+
+const LIST: &str = "src/machine/specialise/handlers.txt";
 
 fn main() {
-    println!("cargo::rustc-check-cfg=cfg(tail_calls)");
-    println!("cargo::rerun-if-changed=build.rs");
-    let optimised = matches!(var("OPT_LEVEL").as_deref(), Ok("2" | "3"));
-    let known = matches!(var("CARGO_CFG_TARGET_ARCH").as_deref(), Ok("x86_64" | "aarch64"));
-    if optimised && known {
-        println!("cargo::rustc-cfg=tail_calls");
-    }
+    println!("cargo::rerun-if-changed={LIST}");
+    // Without the optimiser they would be slow to compile, and no faster to run.
+    let optimised = matches!(env::var("OPT_LEVEL").as_deref(), Ok("2" | "3"));
+    let list = fs::read_to_string(LIST).expect("the list of handlers can be read");
+    let folder = env::var_os("OUT_DIR").expect("cargo names a folder for output");
+    fs::write(Path::new(&folder).join("handlers.rs"), generate::rust(&list, optimised))
+        .expect("the handlers can be written");
 }

@@ -121,14 +121,30 @@ impl Module {
     /// The arguments and result of the call that an instruction opens or makes.
     pub fn call_signature(&self, instruction: &Instruction) -> Option<(&[TypeId], Option<TypeId>)> {
         let Operand::Table(index) = instruction.operands[1] else { return None };
-        match instruction.op {
-            Op::Frame | Op::Call | Op::Spawn => Some(self.signature(index as usize)),
-            Op::Mframe | Op::Mcall | Op::Mspawn => {
-                let call = &self.calls[index as usize];
-                Some((&call.arguments, call.result))
-            }
-            _ => None,
+        if instruction.op.frame_use() == FrameUse::None {
+            None
+        } else if instruction.op.roles()[1] == Role::Call {
+            let call = &self.calls[index as usize];
+            Some((&call.arguments, call.result))
+        } else {
+            Some(self.signature(index as usize))
         }
+    }
+
+    /// For each of a function's instructions, whether a jump or an exception can arrive there.
+    /// `None` if a label is out of range.
+    pub fn jump_targets(&self, function: &Function) -> Option<Vec<bool>> {
+        let mut is_target = vec![false; function.instructions.len()];
+        let jumps = function.instructions.iter().flat_map(|instruction| self.labels(instruction));
+        let arms = function.handlers.iter().flat_map(|handler| &handler.arms).map(|arm| arm.1);
+        for label in jumps.chain(arms) {
+            *is_target.get_mut(label as usize)? = true;
+        }
+        Some(is_target)
+    }
+
+    pub fn instruction_count(&self) -> usize {
+        self.functions.iter().map(|function| function.instructions.len()).sum()
     }
 
     /// Whether both are clones of one module.

@@ -147,7 +147,8 @@ impl<'a> Checker<'a> {
         check_variables(self.module, frame, variables)?;
         let ends = instructions.last().is_some_and(|last| !last.op.falls_through());
         require(ends, "it runs off its end")?;
-        let targets = self.jump_targets()?;
+        self.check_handlers()?;
+        let targets = self.module.jump_targets(self.function).ok_or("a label is out of range")?;
         // The innermost open frame at each instruction, which no jump may change.
         let mut within = Vec::with_capacity(instructions.len());
         for (pc, instruction) in instructions.iter().enumerate() {
@@ -168,34 +169,24 @@ impl<'a> Checker<'a> {
         require(arms.all(|arm| within[arm.1 as usize].is_none()), "a handler is inside a call")
     }
 
-    fn jump_targets(&mut self) -> Verdict<Vec<bool>> {
-        let mut targets = vec![false; self.function.instructions.len()];
-        let mut mark = |label: u32| {
-            targets.get_mut(label as usize).map(|is| *is = true).ok_or("a label is out of range")
-        };
+    fn check_handlers(&self) -> Verdict {
         let is_sorted = self.function.handlers.is_sorted_by_key(|handler| handler.covers.end);
         require(is_sorted, "the handlers are out of order")?;
         for handler in &self.function.handlers {
             self.local(handler.slot, &[Kind::Pointer])?;
-            for (pattern, label) in &handler.arms {
+            for (pattern, _) in &handler.arms {
                 if let Pattern::Declared(_, ty) = pattern {
                     type_of(self.module, *ty)?;
                 }
-                mark(*label)?;
             }
         }
-        for (pc, instruction) in self.function.instructions.iter().enumerate() {
-            self.pc = pc;
-            self.module.labels(instruction).try_for_each(&mut mark)?;
-        }
-        Ok(targets)
+        Ok(())
     }
 
     fn check_instruction(&mut self, instruction: &Instruction, is_target: bool) -> Verdict {
         let Instruction { op, operands, position, .. } = *instruction;
         require((position.file as usize) < self.module.files.len(), "no such source file")?;
-        let mut ends_borrows =
-            matches!(op, Op::Slicela | Op::Call | Op::Mcall) || op.family() == Family::Thread;
+        let mut ends_borrows = op.ends_borrows();
         let mut new_borrow = None;
         for (role, operand) in op.roles().into_iter().zip(operands) {
             if let Some(slot) = self.borrow_written(op, role, operand) {
@@ -220,7 +211,7 @@ impl<'a> Checker<'a> {
 
     fn borrow_written(&self, op: Op, role: Role, operand: Operand) -> Option<u32> {
         let may_borrow = role == Role::Out(Kind::Borrow)
-            || (role == Role::Out(Kind::Pointer) && matches!(op, Op::Movp | Op::Tail | Op::Headp));
+            || (role == Role::Out(Kind::Pointer) && op.may_borrow());
         match operand {
             Operand::Local(slot) if may_borrow && self.is_borrow(slot) => Some(slot),
             _ => None,
@@ -249,10 +240,10 @@ impl<'a> Checker<'a> {
         match role {
             Role::None => require(operand == Operand::None, "it has an operand too many"),
             Role::In(_)
-                if instruction.op == Op::Movp
+                if instruction.op.may_spend()
                     && let Operand::Spent(slot) = operand =>
             {
-                let lends = self.borrow_written(Op::Movp, Role::Out(Kind::Pointer), output);
+                let lends = self.borrow_written(instruction.op, Role::Out(Kind::Pointer), output);
                 require(lends.is_none(), "a spent pointer goes to a borrow")?;
                 self.local(slot, &[Kind::Pointer])
             }
@@ -271,11 +262,11 @@ impl<'a> Checker<'a> {
             Role::InOrNone if operand == Operand::None => Ok(()),
             Role::InOrNone => self.value(operand, &[Kind::Pointer], Access::Read),
             Role::InBlock | Role::OutBlock => {
-                let waits = matches!(instruction.op, Op::Send | Op::Recv);
+                let waits = instruction.op.waits();
                 let lent = matches!(operand, Operand::Local(slot) if self.is_borrow(slot));
                 require(!(waits && (is_field || lent)), "it waits with a field or a borrow")?;
                 let block = self.block(instruction)?;
-                let plain = matches!(instruction.op, Op::Movm | Op::Headm | Op::Consm);
+                let plain = instruction.op.needs_plain_block();
                 require(!(plain && block.contains(&Kind::Pointer)), "its block holds pointers")?;
                 let access = if role == Role::InBlock { Access::Read } else { Access::Write };
                 self.value(operand, block, access)
@@ -301,7 +292,10 @@ impl<'a> Checker<'a> {
             Role::Case => {
                 let strings =
                     matches!(module.cases[entry(module.cases.len())?].arms, CaseArms::Strings(_));
-                require(strings == (instruction.op == Op::Casec), "its table is of another type")
+                require(
+                    strings == (instruction.op.roles()[0] == Role::In(Kind::Pointer)),
+                    "its table is of another type",
+                )
             }
             Role::Alt => {
                 require(!matches!(output, Operand::Field { .. }), "it waits with a field")?;
@@ -358,31 +352,33 @@ impl<'a> Checker<'a> {
 
     fn check_frames(&mut self, instruction: &Instruction, is_target: bool) -> Verdict {
         let code = &self.function.instructions;
-        match instruction.op {
-            Op::Ret => require(self.open.is_empty(), "it returns with a frame open"),
-            Op::Lea => {
-                let calls = matches!(code[self.pc + 1].op, Op::Call | Op::Mcall);
+        match instruction.op.frame_use() {
+            FrameUse::None => {
+                let returns = instruction.op.flow() == Flow::Return;
+                require(!returns || self.open.is_empty(), "it returns with a frame open")
+            }
+            FrameUse::PlacesResult => {
+                let calls = code[self.pc + 1].op.flow() == Flow::Call;
                 require(calls, "no call follows it")
             }
-            Op::Frame | Op::Mframe => {
+            FrameUse::Opens => {
                 let (arguments, result) = self.module.call_signature(instruction).unwrap();
                 let arguments = self.module.layout_of_all(arguments);
                 require(arguments.len() <= MAX_SLOTS, "it has too many arguments")?;
                 self.open.push(OpenFrame { opened_at: self.pc, arguments, result });
                 Ok(())
             }
-            Op::Call | Op::Mcall | Op::Spawn | Op::Mspawn => {
+            FrameUse::Closes => {
                 let frame = self.open.pop().ok_or("no frame is open")?;
                 let opener = &code[frame.opened_at];
                 let same =
                     self.module.call_signature(opener) == self.module.call_signature(instruction);
                 require(same, "the open frame is for another call")?;
-                let needs_lea =
-                    frame.result.is_some() && matches!(instruction.op, Op::Call | Op::Mcall);
-                let has_lea = code[self.pc - 1].op == Op::Lea && !is_target;
+                let needs_lea = frame.result.is_some() && instruction.op.flow() == Flow::Call;
+                let has_lea =
+                    code[self.pc - 1].op.frame_use() == FrameUse::PlacesResult && !is_target;
                 require(has_lea || !needs_lea, "its result has no place")
             }
-            _ => Ok(()),
         }
     }
 }

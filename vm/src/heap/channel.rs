@@ -1,10 +1,10 @@
 //! A channel as it lies in the heap: a ring of values, and the heads of its two queues.
 
-use super::{Allocated, Form, Heap, SLOT, Shape};
+use super::{Allocated, Form, Heap, Object, OutOfMemory, SLOT, Shape};
 
 #[repr(C, align(8))]
 pub(crate) struct Channel {
-    /// The first waiting sender and receiver, as the scheduler numbers them; 0 for none.
+    /// The first waiting receiver and sender, as the scheduler numbers them; 0 for none.
     pub queues: [u32; 2],
     /// The slots in one value.
     pub width: u32,
@@ -13,6 +13,21 @@ pub(crate) struct Channel {
     first: u32,
     /// The ring, which follows.
     buffer: *mut u8,
+}
+
+const _: () = assert!(size_of::<Channel>() == 4 * SLOT);
+
+impl Object {
+    /// # Safety
+    /// It is a channel that is live for `'a`, and nothing else uses it in that time.
+    #[inline(always)]
+    pub unsafe fn channel<'a>(self) -> &'a mut Channel {
+        // SAFETY: the caller's promise.
+        unsafe {
+            debug_assert_eq!(self.header().form, Form::Channel);
+            &mut *self.0.cast()
+        }
+    }
 }
 
 impl Channel {
@@ -56,7 +71,7 @@ impl Channel {
 impl Heap {
     pub(crate) fn channel(&mut self, shape: Shape, width: u32, capacity: u32) -> Allocated {
         let ring = u64::from(width) * u64::from(capacity) * SLOT as u64;
-        let ring = isize::try_from(ring).map_err(|_| super::OutOfMemory)? as usize;
+        let ring = isize::try_from(ring).map_err(|_| OutOfMemory)? as usize;
         let object = self.allocate(Form::Channel, shape, size_of::<Channel>() + ring)?;
         // SAFETY: it is a channel, with room for its ring.
         unsafe {

@@ -1,4 +1,4 @@
-//! Finding cycles that reference counts cannot free.
+//! Finding cycles that reference counts cannot free, by trial deletion.
 //!
 //! Take away from each count the references that other objects hold. What is left comes from
 //! outside: a stack, the VM or the host. Whatever those objects cannot reach is garbage. So no stack
@@ -13,21 +13,27 @@ impl Heap {
     /// Frees unreachable cycles, and returns empty chunks to the host.
     pub(crate) fn collect(&mut self) {
         let before = self.live_bytes;
-        // SAFETY: every object is initialised and counted, as the module's invariant says.
+        // SAFETY: every object is initialised and counted, as the module's invariant says, and
+        // each pass leaves the counts as the next needs them.
         unsafe {
             self.for_each_container(|heap, object| heap.for_each_edge(object, |_, to| *to -= 1));
             self.for_each_container(|heap, object| heap.reach_if_held(object));
             self.free_unreached();
-            self.rebuild_free_lists();
         }
+        self.rebuild_free_lists();
         // A search that finds little is put off for longer.
         let growth = if self.live_bytes < before - before / 8 { 2 } else { 3 };
         self.collect_at = self.reserved.bytes().saturating_mul(growth).max(FIRST_COLLECTION_BYTES);
     }
 
+    /// Visits each live object that can be part of a cycle.
+    ///
+    /// # Safety
+    /// `visit` neither allocates nor frees.
     unsafe fn for_each_container(&mut self, mut visit: impl FnMut(&mut Heap, Object)) {
         let mut visit = |heap: &mut Heap, object| {
-            if is_container(object) {
+            // SAFETY: it is in the heap.
+            if unsafe { is_container(object) } {
                 visit(heap, object);
             }
         };
@@ -40,62 +46,81 @@ impl Heap {
     }
 
     /// Visits each container that `object` refers to, with its count.
+    ///
+    /// # Safety
+    /// It is live.
     unsafe fn for_each_edge(&mut self, object: Object, mut visit: impl FnMut(Object, &mut u32)) {
-        self.for_each_child(object, |_, slot| {
-            let child = *slot;
-            if !child.is_nil() && is_container(child) {
-                visit(child, &mut child.header().references);
-            }
-        });
+        // SAFETY: a live object's children are live or nil.
+        unsafe {
+            self.for_each_child(object, |_, slot| {
+                let child = *slot;
+                if !child.is_nil() && is_container(child) {
+                    visit(child, &mut (*child.header_ptr()).references);
+                }
+            });
+        }
     }
 
     /// Marks all that an object held from outside can reach, and restores those references.
+    ///
+    /// # Safety
+    /// It is live, and the references among objects have been taken out of the counts.
     unsafe fn reach_if_held(&mut self, root: Object) {
-        if !(1..REACHED).contains(&root.header().references) {
+        // SAFETY: the caller's promise.
+        let references = unsafe { &mut (*root.header_ptr()).references };
+        if !(1..REACHED).contains(references) {
             return;
         }
-        root.header().references |= REACHED;
-        let mut reached = std::mem::take(&mut self.pending);
+        *references |= REACHED;
+        let mut reached = std::mem::take(&mut self.dying);
         reached.push(root);
         while let Some(object) = reached.pop() {
-            self.for_each_edge(object, |child, references| {
+            let reach = |child, references: &mut u32| {
                 if *references & REACHED == 0 {
                     reached.push(child);
                 }
                 *references = (*references + 1) | REACHED;
-            });
+            };
+            // SAFETY: it was reached from a live object.
+            unsafe { self.for_each_edge(object, reach) };
         }
-        self.pending = reached;
+        self.dying = reached;
     }
 
+    /// # Safety
+    /// Every container is either marked as reached or has a count of zero.
     unsafe fn free_unreached(&mut self) {
         let mut garbage = Vec::new();
-        self.for_each_container(|_, object| match &mut object.header().references {
-            0 => garbage.push(object),
-            references => *references &= !REACHED,
-        });
-        // Restore the counts, hold each piece while all are emptied, then let go.
-        for &object in &garbage {
-            self.for_each_edge(object.retain(), |_, references| *references += 1);
+        // SAFETY: the counts are restored, and each piece is held until all have been emptied.
+        unsafe {
+            self.for_each_container(|_, object| match &mut (*object.header_ptr()).references {
+                0 => garbage.push(object),
+                references => *references &= !REACHED,
+            });
+            for &object in &garbage {
+                self.for_each_edge(object.retain(), |_, references| *references += 1);
+            }
+            for &object in &garbage {
+                self.for_each_child(object, |heap, slot| heap.replace(slot, Object::NIL));
+            }
+            garbage.into_iter().for_each(|object| self.release(object));
         }
-        for &object in &garbage {
-            self.for_each_child(object, |heap, slot| heap.replace(slot, Object::NIL));
-        }
-        garbage.into_iter().for_each(|object| self.release(object));
     }
 
     /// Links free objects in address order, which also keeps new ones close together.
-    unsafe fn rebuild_free_lists(&mut self) {
+    fn rebuild_free_lists(&mut self) {
         self.free.fill(Object::NIL);
         let mut chunks = std::mem::take(&mut self.chunks);
-        let is_free = |object: &Object| object.header().form == Form::Free;
+        // SAFETY: every place in a chunk has a header.
+        let is_free = |object: &Object| unsafe { object.header().form == Form::Free };
         chunks.retain(|chunk| {
             if chunk.objects().all(|object| is_free(&object)) {
                 self.reserved.shrink(CHUNK_BYTES);
                 return false;
             }
             let free = chunk.objects().rev().filter(is_free);
-            free.for_each(|object| self.put_free(object, chunk.class));
+            // SAFETY: it is free, and the lists were emptied.
+            free.for_each(|object| unsafe { self.put_free(object, chunk.class) });
             true
         });
         self.chunks = chunks;
@@ -103,8 +128,12 @@ impl Heap {
 }
 
 /// Whether it can hold pointers that lead back to it.
+///
+/// # Safety
+/// It is in the heap, live or free.
 #[inline(always)]
 unsafe fn is_container(object: Object) -> bool {
-    let header = object.header();
+    // SAFETY: the caller's promise.
+    let header = unsafe { object.header() };
     header.shape != Shape::PLAIN && header.form != Form::Free
 }

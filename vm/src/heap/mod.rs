@@ -2,7 +2,10 @@
 //!
 //! Every object starts as zeroes and every counted reference is in its count, at all times. That is
 //! all that the collector needs, so any allocation may collect.
-#![allow(unsafe_code, unsafe_op_in_unsafe_fn)]
+//!
+//! With `COST_CHECK_HEAP` set in the environment there are no size classes. Each object is an
+//! allocation of its own, so that valgrind or a sanitizer can see it misused.
+#![allow(unsafe_code)]
 
 mod array;
 mod channel;
@@ -10,10 +13,12 @@ mod collect;
 mod object;
 mod release;
 mod string;
+mod text;
 
 pub(crate) use array::Packing;
 pub(crate) use object::{Form, Header, Object, SLOT, Shape};
-pub(crate) use string::{Text, compare_bytes};
+pub(crate) use string::Str;
+pub(crate) use text::{Text, compare_bytes};
 
 pub(crate) use crate::budget::OutOfMemory;
 use crate::budget::{Budget, Charge};
@@ -25,7 +30,7 @@ use std::alloc::{self, Layout};
 /// Objects of up to this many slots, header included, are carved from chunks.
 const LARGEST_CLASS: usize = 64;
 const CHUNK_BYTES: usize = 16 * 1024;
-/// A large object is preceded by its place in `Heap::large`, then its header.
+/// Any other object is large: an allocation that holds its place in `Heap::large`, then its header.
 const LARGE_PREFIX: usize = 2 * SLOT;
 /// Growth that is worth telling a probe about, since the host will have to find pages for it.
 const NOTABLE_BYTES: usize = CHUNK_BYTES;
@@ -42,21 +47,21 @@ pub struct Allocations {
 }
 
 /// Memory from the host's allocator.
-pub(crate) struct Block {
+pub(crate) struct RawMemory {
     pub start: *mut u8,
     pub bytes: usize,
 }
 
-impl Block {
-    fn zeroed(bytes: usize) -> Allocated<Block> {
+impl RawMemory {
+    fn zeroed(bytes: usize) -> Allocated<RawMemory> {
         let layout = Layout::from_size_align(bytes.max(1), SLOT).map_err(|_| OutOfMemory)?;
         // SAFETY: the size is not zero.
         let start = unsafe { alloc::alloc_zeroed(layout) };
-        if start.is_null() { Err(OutOfMemory) } else { Ok(Block { start, bytes }) }
+        if start.is_null() { Err(OutOfMemory) } else { Ok(RawMemory { start, bytes }) }
     }
 }
 
-impl Drop for Block {
+impl Drop for RawMemory {
     fn drop(&mut self) {
         // SAFETY: this is the layout that `zeroed` checked and allocated.
         unsafe {
@@ -66,13 +71,13 @@ impl Drop for Block {
 }
 
 struct Chunk {
-    block: Block,
+    memory: RawMemory,
     class: usize,
 }
 
 impl Chunk {
     fn objects(&self) -> impl DoubleEndedIterator<Item = Object> + use<> {
-        let (first, bytes) = (self.block.start.wrapping_add(SLOT), self.class * SLOT);
+        let (first, bytes) = (self.memory.start.wrapping_add(SLOT), self.class * SLOT);
         (0..CHUNK_BYTES / bytes).map(move |index| Object(first.wrapping_add(index * bytes)))
     }
 }
@@ -81,6 +86,8 @@ impl Chunk {
 pub struct Heap {
     /// For each class, free objects linked through slot 0.
     free: [Object; LARGEST_CLASS + 1],
+    /// [`LARGEST_CLASS`], or 0 in the checking mode.
+    largest_class: usize,
     pub(crate) live_bytes: usize,
     pub(crate) peak_bytes: usize,
     /// Objects freed, ever.
@@ -94,10 +101,10 @@ pub struct Heap {
     /// The byte offsets of the pointers in each shape.
     shapes: IndexSet<Box<[u32]>, FxBuildHasher>,
     chunks: Vec<Chunk>,
-    large: Vec<Block>,
-    /// Scratch space, so that freeing and collecting never recurse.
-    pending: Vec<Object>,
-    /// The charge for chunks, large objects and threads.
+    large: Vec<RawMemory>,
+    /// Dead objects whose children have yet to be dropped. With this, freeing never recurses.
+    dying: Vec<Object>,
+    /// The charge for chunks, large objects, threads and loaded code.
     reserved: Charge,
     pub(crate) budget: Budget,
     collect_at: usize,
@@ -106,8 +113,10 @@ pub struct Heap {
 
 impl Heap {
     pub(crate) fn new(budget: Budget) -> Heap {
+        let is_checked = std::env::var_os("COST_CHECK_HEAP").is_some();
         Heap {
             free: [Object::NIL; LARGEST_CLASS + 1],
+            largest_class: if is_checked { 0 } else { LARGEST_CLASS },
             live_bytes: 0,
             peak_bytes: 0,
             freed: 0,
@@ -117,7 +126,7 @@ impl Heap {
             shapes: [Box::default(), [0].into()].into_iter().collect(),
             chunks: Vec::new(),
             large: Vec::new(),
-            pending: Vec::new(),
+            dying: Vec::new(),
             reserved: budget.account(),
             budget,
             collect_at: FIRST_COLLECTION_BYTES,
@@ -130,36 +139,46 @@ impl Heap {
         u16::try_from(index).map(Shape).map_err(|_| OutOfMemory)
     }
 
-    /// The byte offsets of a shape's pointers. They stay put for as long as the heap does.
+    /// The byte offsets of a shape's pointers.
+    ///
+    /// # Safety
+    /// The shape is one of this heap's, and the heap outlives `'a`.
     #[inline(always)]
     pub(crate) unsafe fn pointers<'a>(&self, shape: Shape) -> &'a [u32] {
-        let offsets = self.shapes.get_index(shape.0.into()).unwrap_unchecked();
-        std::slice::from_raw_parts(offsets.as_ptr(), offsets.len())
+        // SAFETY: shapes are never removed, and each is boxed, so it does not move.
+        unsafe {
+            let offsets = self.shapes.get_index(shape.0.into()).unwrap_unchecked();
+            std::slice::from_raw_parts(offsets.as_ptr(), offsets.len())
+        }
     }
 
-    /// The header of a new record with this many slots, if it is small enough for a chunk.
-    pub(crate) fn small_record(shape: Shape, slots: usize) -> Option<Header> {
+    /// The header of a new record with this many slots.
+    #[inline(always)]
+    pub(crate) fn record_header(&self, shape: Shape, slots: usize) -> Header {
         let class = slots.max(1) + 1;
-        (class <= LARGEST_CLASS).then_some(Header {
-            references: 1,
-            shape,
-            class: class as u8,
-            form: Form::Record,
-        })
+        let class = if class <= self.largest_class { class as u8 } else { 0 };
+        Header { references: 1, shape, class, form: Form::Record }
     }
 
-    /// The quick way to a small object. Its slots hold rubbish, which the caller must replace.
+    /// The quick way to an object. If it gives `None`, [`refill`](Self::refill) and try again.
+    ///
+    /// # Safety
+    /// The header is from [`record_header`](Self::record_header). The object's slots hold rubbish,
+    /// which the caller must replace before it allocates again.
     #[inline(always)]
     pub(crate) unsafe fn take_free(&mut self, header: Header) -> Option<Object> {
-        let list = self.free.get_unchecked_mut(usize::from(header.class));
-        let object = *list;
-        if object.is_nil() {
-            return None;
+        // SAFETY: the class exists, and its free objects are linked through slot 0.
+        unsafe {
+            let list = self.free.get_unchecked_mut(usize::from(header.class));
+            let object = *list;
+            if object.is_nil() {
+                return None;
+            }
+            *list = *object.slot(0);
+            *object.header_ptr() = header;
+            self.count_live(usize::from(header.class) * SLOT);
+            Some(object)
         }
-        *list = *object.slot(0);
-        *object.header() = header;
-        self.count_live(usize::from(header.class) * SLOT);
-        Some(object)
     }
 
     #[inline(always)]
@@ -194,26 +213,32 @@ impl Heap {
         let slots = bytes.div_ceil(SLOT);
         self.allocations.count += 1;
         self.allocations.bytes += footprint(slots);
-        let Some(header) = Heap::small_record(shape, slots) else {
-            return self.allocate_large(Header { references: 1, shape, class: 0, form }, slots);
-        };
+        let header = Header { form, ..self.record_header(shape, slots) };
+        if header.class == 0 {
+            return self.allocate_large(header, slots);
+        }
         loop {
-            // SAFETY: `small_record` gives only classes that exist.
-            match unsafe { self.take_free(Header { form, ..header }) } {
+            // SAFETY: the caller fills the object.
+            match unsafe { self.take_free(header) } {
                 Some(object) => return Ok(object),
                 None => self.add_chunk(header.class.into())?,
             }
         }
     }
 
-    /// Makes sure that [`take_free`](Self::take_free) will succeed.
-    pub(crate) fn refill(&mut self, header: Header) -> Allocated<()> {
-        self.add_chunk(header.class.into())
+    /// Makes sure that the next [`take_free`](Self::take_free) of such a record will succeed.
+    #[cold]
+    pub(crate) fn refill(&mut self, header: Header, slots: usize) -> Allocated<()> {
+        if header.class != 0 {
+            return self.add_chunk(header.class.into());
+        }
+        self.free[0] = self.allocate_large(header, slots)?;
+        Ok(())
     }
 
     #[cold]
     fn add_chunk(&mut self, class: usize) -> Allocated<()> {
-        let chunk = Chunk { block: self.reserve(CHUNK_BYTES, 0)?, class };
+        let chunk = Chunk { memory: self.reserve(CHUNK_BYTES, 0)?, class };
         for object in chunk.objects().rev() {
             // SAFETY: the object lies within the new chunk.
             unsafe { self.put_free(object, class) };
@@ -222,78 +247,100 @@ impl Heap {
         Ok(())
     }
 
+    /// # Safety
+    /// The object is in a chunk of this class, and is neither live nor on a free list.
     #[inline(always)]
     unsafe fn put_free(&mut self, object: Object, class: usize) {
-        let list = self.free.get_unchecked_mut(class);
-        object.header().form = Form::Free;
-        *object.slot(0) = *list;
-        *list = object;
+        // SAFETY: the caller's promise.
+        unsafe {
+            let list = self.free.get_unchecked_mut(class);
+            (*object.header_ptr()).form = Form::Free;
+            *object.slot(0) = *list;
+            *list = object;
+        }
     }
 
     #[inline(never)]
     fn allocate_large(&mut self, header: Header, slots: usize) -> Allocated {
-        let block = self.reserve(LARGE_PREFIX + slots * SLOT, 0)?;
-        self.count_live(block.bytes);
-        let object = large_object(&block);
-        // SAFETY: the block begins with room for the prefix.
+        let memory = self.reserve(LARGE_PREFIX + slots.max(1) * SLOT, 0)?;
+        self.count_live(memory.bytes - SLOT);
+        let object = large_object(&memory);
+        // SAFETY: the memory begins with room for the prefix.
         unsafe {
-            *block.start.cast() = self.large.len();
-            *object.header() = header;
+            *memory.start.cast() = self.large.len();
+            *object.header_ptr() = header;
         }
-        self.large.push(block);
+        self.large.push(memory);
         Ok(object)
     }
 
     /// The bytes that follow an object's header.
+    ///
+    /// # Safety
+    /// It is an object of this heap that has not been deallocated.
     pub(crate) unsafe fn size_of(&self, object: Object) -> usize {
-        match usize::from(object.header().class) {
-            0 => self.large[*object.0.sub(LARGE_PREFIX).cast::<usize>()].bytes - LARGE_PREFIX,
-            class => (class - 1) * SLOT,
-        }
-    }
-
-    /// Returns an object's memory, without looking at what it holds.
-    #[inline(always)]
-    unsafe fn deallocate(&mut self, object: Object) {
-        self.freed += 1;
-        match usize::from(object.header().class) {
-            0 => self.deallocate_large(object),
-            class => {
-                self.live_bytes -= class * SLOT;
-                self.put_free(object, class);
+        // SAFETY: the caller's promise.
+        unsafe {
+            match usize::from(object.header().class) {
+                0 => self.large[*object.0.sub(LARGE_PREFIX).cast::<usize>()].bytes - LARGE_PREFIX,
+                class => (class - 1) * SLOT,
             }
         }
     }
 
-    #[inline(never)]
-    unsafe fn deallocate_large(&mut self, object: Object) {
-        let place: usize = *object.0.sub(LARGE_PREFIX).cast();
-        let block = self.large.swap_remove(place);
-        if let Some(moved) = self.large.get(place) {
-            *moved.start.cast() = place;
+    /// Returns an object's memory, without looking at what it holds.
+    ///
+    /// # Safety
+    /// It is an object of this heap, which nothing will use again.
+    #[inline(always)]
+    unsafe fn deallocate(&mut self, object: Object) {
+        self.freed += 1;
+        // SAFETY: the caller's promise.
+        unsafe {
+            match usize::from(object.header().class) {
+                0 => self.deallocate_large(*object.0.sub(LARGE_PREFIX).cast()),
+                class => {
+                    self.live_bytes -= class * SLOT;
+                    self.put_free(object, class);
+                }
+            }
         }
-        self.live_bytes -= block.bytes;
-        self.unreserve(block, 0);
+    }
+
+    /// # Safety
+    /// Nothing will use the large object at this place again.
+    #[inline(never)]
+    unsafe fn deallocate_large(&mut self, place: usize) {
+        let memory = self.large.swap_remove(place);
+        if let Some(moved) = self.large.get(place) {
+            // SAFETY: a large object's memory begins with its place.
+            unsafe { *moved.start.cast() = place };
+        }
+        self.live_bytes -= memory.bytes - SLOT;
+        self.unreserve(memory, 0);
+    }
+
+    /// Counts memory that the VM is about to take against the limit, for as long as the VM lasts.
+    pub(crate) fn charge(&mut self, bytes: usize) -> Allocated<()> {
+        self.reserved.grow(bytes).or_else(|OutOfMemory| {
+            self.collect();
+            self.reserved.grow(bytes)
+        })
     }
 
     /// Zeroed memory, counted against the limit together with `overhead` bytes kept elsewhere.
-    pub(crate) fn reserve(&mut self, bytes: usize, overhead: usize) -> Allocated<Block> {
-        let attempt = |heap: &mut Heap| {
-            heap.reserved.grow(bytes + overhead)?;
-            Block::zeroed(bytes).inspect_err(|_| heap.reserved.shrink(bytes + overhead))
-        };
-        let block = attempt(self).or_else(|OutOfMemory| {
-            self.collect();
-            attempt(self)
-        })?;
+    pub(crate) fn reserve(&mut self, bytes: usize, overhead: usize) -> Allocated<RawMemory> {
+        self.charge(bytes + overhead)?;
+        let memory =
+            RawMemory::zeroed(bytes).inspect_err(|_| self.reserved.shrink(bytes + overhead))?;
         if bytes >= NOTABLE_BYTES || self.collection_is_due() {
             self.growth += bytes;
         }
-        Ok(block)
+        Ok(memory)
     }
 
-    pub(crate) fn unreserve(&mut self, block: Block, overhead: usize) {
-        self.reserved.shrink(block.bytes + overhead);
+    pub(crate) fn unreserve(&mut self, memory: RawMemory, overhead: usize) {
+        self.reserved.shrink(memory.bytes + overhead);
     }
 
     pub(crate) fn collection_is_due(&self) -> bool {
@@ -301,8 +348,8 @@ impl Heap {
     }
 }
 
-fn large_object(block: &Block) -> Object {
-    Object(block.start.wrapping_add(LARGE_PREFIX))
+fn large_object(memory: &RawMemory) -> Object {
+    Object(memory.start.wrapping_add(LARGE_PREFIX))
 }
 
 /// The bytes that an object of this many slots takes, with its header.

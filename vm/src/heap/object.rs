@@ -1,8 +1,6 @@
 //! Pointers to heap objects, and the header in front of each.
 
-use super::channel::Channel;
-
-/// The bytes in a slot.
+/// The bytes in a slot. A pointer has a slot to itself, however narrow the host's are.
 pub(crate) const SLOT: usize = 8;
 
 /// What sort of object follows a header.
@@ -13,7 +11,10 @@ pub(crate) enum Form {
     Record,
     /// A string whose characters all fit a byte.
     Narrow,
+    /// A string with four bytes for each character.
     Wide,
+    /// A string that shares the characters of another.
+    Substring,
     Array,
     /// An array that shares the elements of another.
     Slice,
@@ -25,7 +26,7 @@ pub(crate) enum Form {
 
 /// Where the pointers lie in a record, or in each element of an array or channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shape(pub(crate) u16);
+pub(crate) struct Shape(pub(super) u16);
 
 impl Shape {
     /// No pointers.
@@ -39,15 +40,12 @@ impl Shape {
 pub(crate) struct Header {
     pub references: u32,
     pub shape: Shape,
-    /// The object's size in slots, header included; 0 if it is too large for a chunk.
+    /// The object's size in slots, header included; 0 if it is an allocation of its own.
     pub class: u8,
     pub form: Form,
 }
 
-/// The address just past an object's header, or nil.
-///
-/// Unsafe methods need it to be a live object, of the form that they name. Those that say so also
-/// take nil.
+/// The address just past an object's header, or nil. An object is *live* until it is freed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub(crate) struct Object(pub *mut u8);
@@ -60,53 +58,81 @@ impl Object {
         self.0.is_null()
     }
 
+    /// # Safety
+    /// It is in the heap, and its header does not change while the reference is in use.
     #[inline(always)]
-    pub unsafe fn header<'a>(self) -> &'a mut Header {
-        &mut *self.0.cast::<Header>().sub(1)
+    pub unsafe fn header<'a>(self) -> &'a Header {
+        // SAFETY: the caller's promise.
+        unsafe { &*self.header_ptr() }
     }
 
+    #[inline(always)]
+    pub(super) fn header_ptr(self) -> *mut Header {
+        debug_assert!(!self.is_nil());
+        self.0.cast::<Header>().wrapping_sub(1)
+    }
+
+    /// # Safety
+    /// It is live, and has this slot.
     #[inline(always)]
     pub unsafe fn slot<T>(self, index: usize) -> *mut T {
-        self.0.add(index * SLOT).cast()
+        // SAFETY: the caller's promise.
+        unsafe { self.0.add(index * SLOT).cast() }
     }
 
-    pub unsafe fn channel<'a>(self) -> &'a mut Channel {
-        debug_assert_eq!(self.header().form, Form::Channel);
-        &mut *self.0.cast()
-    }
-
-    /// Counts one more reference. Takes nil.
+    /// Counts one more reference.
+    ///
+    /// # Safety
+    /// It is live or nil.
     #[inline(always)]
     pub unsafe fn retain(self) -> Object {
         if !self.is_nil() {
-            debug_assert_ne!(self.header().form, Form::Free);
-            self.header().references += 1;
+            // SAFETY: the caller's promise.
+            let header = unsafe { &mut *self.header_ptr() };
+            debug_assert_ne!(header.form, Form::Free);
+            header.references += 1;
         }
         self
     }
 
-    /// Counts one reference fewer, and says whether the object must now be freed. Takes nil.
+    /// Counts one reference fewer, and says whether the object must now be freed.
+    ///
+    /// # Safety
+    /// It is nil, or the caller is giving up a counted reference.
     #[inline(always)]
     #[must_use]
-    pub unsafe fn forget(self) -> bool {
+    pub unsafe fn decrement(self) -> bool {
         if self.is_nil() {
             return false;
         }
-        let header = self.header();
+        // SAFETY: a counted reference keeps it live.
+        let header = unsafe { &mut *self.header_ptr() };
         debug_assert_ne!(header.form, Form::Free);
         header.references -= 1;
         header.references == 0
     }
 
-    /// The length of a string or an array. Takes nil.
+    /// # Safety
+    /// It is a live string or array, or nil.
     #[inline(always)]
     pub unsafe fn length(self) -> u32 {
-        if self.is_nil() { 0 } else { *self.0.cast() }
+        if self.is_nil() {
+            return 0;
+        }
+        // SAFETY: every form of string and array begins with its length.
+        unsafe {
+            debug_assert!(self.is_string() || self.is_array());
+            *self.0.cast()
+        }
     }
 
-    /// The cells of a list. Takes nil.
+    /// The cells of a list.
+    ///
+    /// # Safety
+    /// It is nil, or a list that stays live while the iterator is in use.
     pub unsafe fn cells(self) -> impl Iterator<Item = Object> {
         let present = |cell: Object| (!cell.is_nil()).then_some(cell);
-        std::iter::successors(present(self), move |cell| present(*cell.slot(0)))
+        // SAFETY: a list cell's first slot holds the rest of the list.
+        std::iter::successors(present(self), move |cell| present(unsafe { *cell.slot(0) }))
     }
 }

@@ -1,6 +1,6 @@
 //! How the host makes instances and calls their functions.
 
-use super::exec::FRAME_HEADER;
+use super::frame::FRAME_HEADER;
 use super::schedule::Root;
 use super::{ThreadState, Vm};
 use crate::code::Module;

@@ -5,10 +5,10 @@
 //! layout of a frame or the header of an object, never by the caller. A borrow is not counted, so it
 //! can be read only as a number.
 
-use super::exec::FRAME_HEADER;
+use super::frame::FRAME_HEADER;
 use super::thread::Activation;
 use super::{Callee, Site, ThreadId, ThreadState, Vm};
-use crate::code::{Direction, Function, Instruction, Kind, Module, Op, TypeId};
+use crate::code::{Direction, FrameUse, Function, Instruction, Kind, Module, TypeId};
 use crate::heap::{Form, Header, Object, SLOT, Shape, Text};
 
 impl Vm {
@@ -36,18 +36,12 @@ impl Vm {
 
     /// Whether threaded code reaches this instruction from the last without a dispatch.
     pub fn is_fused(&self, site: Site) -> bool {
-        self.program.sites[site.index()].is_fused
+        self.program.sites[site.index()].plan.is_fused
     }
 
     /// The instructions that one dispatch to this one runs, in order. All are on its line.
     pub fn fused_group(&self, first: Site) -> impl Iterator<Item = Site> {
-        // SAFETY: cells last as long as the program, and a `jmp` has a target.
-        let next = |&site: &Site| unsafe {
-            let cell = &*self.program.sites[site.index()].cell;
-            Some(if cell.op == Op::Jmp { (*cell.target()).site } else { Site(site.0 + 1) })
-        };
-        let length = self.program.sites[first.index()].group_length;
-        std::iter::successors(Some(first), next).take(length.into())
+        self.program.fused_group(first)
     }
 
     /// Such as `fib` or `Sys.read`.
@@ -125,7 +119,7 @@ impl<'a> Frame<'a> {
         let mut open = Vec::new();
         for (pc, instruction) in function.instructions[..self.pc()].iter().enumerate() {
             match module.call_signature(instruction) {
-                Some((types, _)) if matches!(instruction.op, Op::Frame | Op::Mframe) => {
+                Some((types, _)) if instruction.op.frame_use() == FrameUse::Opens => {
                     open.push((pc, types));
                 }
                 Some(_) => drop(open.pop()),
@@ -253,7 +247,9 @@ impl<'a> Pointer<'a> {
         // SAFETY: the object is live, and is read as the form that its header gives.
         unsafe {
             match header.form {
-                Form::Narrow | Form::Wide => Contents::String(object.length() as usize),
+                Form::Narrow | Form::Wide | Form::Substring => {
+                    Contents::String(object.length() as usize)
+                }
                 Form::Array | Form::Slice => Contents::Array(object.length() as usize),
                 Form::Channel => Contents::Channel {
                     buffered: object.channel().length as usize,
@@ -302,12 +298,23 @@ impl<'a> Pointer<'a> {
         (self.element(index)?.start.addr() == address).then_some(index)
     }
 
-    /// For a slice, the one slot in which it holds the array whose elements it shares.
+    /// For a slice of an array or a long string, the one slot in which it holds the object whose
+    /// contents it shares.
     pub fn sliced_array(&self) -> Option<Slots<'a>> {
         // SAFETY: it is a live slice, and so has that slot.
         let slot = || unsafe { self.object.slice_root().cast() };
-        (self.header()?.form == Form::Slice)
+        matches!(self.header()?.form, Form::Slice | Form::Substring)
             .then(|| Slots::laid_out(self.vm, slot(), &[Kind::Pointer]))
+    }
+
+    /// For a slice of an array, the index in that array at which it starts.
+    pub fn slice_start(&self) -> Option<usize> {
+        let slice = self.object;
+        // SAFETY: it is a live slice, which keeps its array live.
+        (self.header()?.form == Form::Slice).then(|| unsafe {
+            let offset = slice.elements().addr() - (*slice.slice_root()).elements().addr();
+            offset.checked_div(slice.stride()).unwrap_or(0)
+        })
     }
 
     /// For a channel, the threads that wait to send or to receive, in the order of their turns.

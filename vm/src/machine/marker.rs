@@ -3,7 +3,7 @@
 //! Each dispatch stores its cell's address there. A store becomes visible only when all before it
 //! has retired, so the word names the instruction that the processor is waiting for.
 
-use super::exec::Cell;
+use super::cell::Cell;
 use super::{Site, Vm};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};

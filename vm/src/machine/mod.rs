@@ -1,26 +1,37 @@
 //! The machine itself: loaded code, threads, the interpreter and the scheduler.
 //!
+//! Read `dispatch.rs` first, then `ops/`. You may skip `specialise/`.
+//!
 //! The unsafe code here rests on three things. Operands lie within their frames and hold the class
 //! of value that their role says, which the verifier checked. Pointers lead to objects of the type
 //! that the compiler says, which `Module::new` was promised and `load` checks across modules. And
 //! cells, tables and targets never move or go away while the VM lasts.
-#![allow(unsafe_code, unsafe_op_in_unsafe_fn)]
+#![allow(unsafe_code)]
 
+mod cell;
+mod cpu;
+mod dispatch;
 mod entry;
-mod exec;
+mod exit;
+mod frame;
 mod inspect;
 mod link;
 mod marker;
 mod natives;
+mod ops;
 mod schedule;
+mod slow_path;
+mod specialise;
 mod thread;
+mod watch;
 
+pub use dispatch::Dispatch;
 pub use entry::{CallError, Instance, Pending};
 pub use inspect::{Contents, Frame, Pointer, Slots};
 pub use link::{LoadError, Loader, Tally};
 pub use marker::{Doing, Mark, Marker};
-pub use schedule::Control;
 pub use thread::ThreadState;
+pub use watch::Control;
 
 use crate::budget::Budget;
 use crate::code::TypeId;
@@ -30,13 +41,14 @@ use crate::native::{Bridge, NativeModule, Requests};
 use crate::outcome::Fault;
 use crate::probe::{Callee, Site, ThreadId};
 use crate::system::System;
-use exec::Cpu;
+use cpu::Cpu;
 use link::{Linker, Program};
 use rustc_hash::FxHashMap;
 use schedule::Schedule;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use thread::{Threads, Waiters};
+use watch::Watches;
 
 /// The memory limit of a new VM.
 pub const DEFAULT_MEMORY_LIMIT: usize = 2 << 30;
@@ -51,6 +63,10 @@ pub struct Vm {
     cpu: Cpu,
     instance: Object,
     stack_end: *mut u8,
+    /// The object that a trap or an exit is about.
+    held: Object,
+    /// Threaded code returns to its loop if the host's stack reaches this address.
+    host_stack_floor: usize,
     marker: Arc<Marker>,
     heap: Heap,
     program: Program,
@@ -61,6 +77,7 @@ pub struct Vm {
     exception_origins: FxHashMap<usize, (Site, TypeId)>,
     choices: fastrand::Rng,
     schedule: Schedule,
+    watches: Watches,
     system: System,
     requests: Requests,
     bridge: Bridge,
@@ -81,6 +98,8 @@ impl Vm {
             cpu: Cpu::IDLE,
             instance: Object::NIL,
             stack_end: std::ptr::null_mut(),
+            held: Object::NIL,
+            host_stack_floor: 0,
             marker: Arc::default(),
             heap: Heap::new(budget.clone()),
             program: Program::new(),
@@ -90,6 +109,7 @@ impl Vm {
             exception_origins: FxHashMap::default(),
             choices: fastrand::Rng::with_seed(CHOICE_SEED),
             schedule: Schedule::default(),
+            watches: Watches::default(),
             system: System::new(host, budget, Arc::clone(&stop)),
             requests: Requests::default(),
             bridge: Bridge::default(),
@@ -114,6 +134,17 @@ impl Vm {
     pub fn set_stop_flag(&mut self, flag: Arc<AtomicBool>) {
         self.system.set_stop_flag(flag.clone());
         self.stop = flag;
+    }
+
+    /// Chooses how code runs when it runs free.
+    pub fn set_dispatch(&mut self, dispatch: Dispatch) {
+        self.program.dispatch = dispatch;
+        (0..self.program.functions.len() as u32).for_each(|id| self.program.choose_handlers(id));
+    }
+
+    /// Removes the files that the program asked to have removed when they are closed.
+    pub fn remove_temporary_files(&mut self) {
+        self.system.remove_temporary_files();
     }
 
     /// Frees unreachable cycles now.

@@ -1,47 +1,54 @@
 //! Calling native functions.
 
-use super::exec::{Cell, Exit, FrameHeader};
+use super::cell::Cell;
+use super::exit::Exit;
+use super::frame::{FRAME_HEADER, FrameHeader};
 use super::{Doing, ThreadState, Vm};
 use crate::heap::SLOT;
 use crate::native::{Context, Memory, Stop, Transfer};
-use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering;
 
 impl Vm {
-    /// Calls a native function for the `mcall` at `cell`, whose arguments are in `frame`. An
-    /// exception is left in the saved `latest` register.
+    /// Calls a native function. If it raises an exception, that is left in `held`.
+    ///
+    /// # Safety
+    /// `cell` is an `mcall` that `load` linked to this function, and `fp` is the frame in which the
+    /// running thread has filled that call's arguments.
     #[inline(never)]
-    pub(super) unsafe fn call_native(
-        &mut self,
-        native: u32,
-        cell: *mut Cell,
-        frame: *mut FrameHeader,
-    ) -> Exit {
+    pub(super) unsafe fn call_native(&mut self, native: u32, cell: *mut Cell, fp: *mut u8) -> Exit {
         self.marker.set(cell, Doing::Native);
         if !self.heap.released.is_empty() {
             self.release_resources();
         }
-        let (site, call, before) = ((*cell).site, &*(*cell).data.call, self.heap.allocations);
-        let function = &mut self.program.natives.get_unchecked_mut(native as usize).function;
+        // SAFETY: the call's frame is open.
+        let (site, frame) = unsafe { ((*cell).site, fp.add((*cell).open_frame_offset())) };
+        let call = self.program.sites[site.index()].call.as_ref().expect("it is an `mcall`");
+        let function = &mut self.program.natives[native as usize].function;
+        let before = self.heap.allocations;
         let memory = Memory {
             transfer: Transfer::new(&mut self.heap, &mut self.bridge),
-            arguments: frame.add(1).cast(),
-            result: (*frame).result,
+            arguments: frame.wrapping_add(FRAME_HEADER),
+            // SAFETY: a frame begins with its header.
+            result: unsafe { (*frame.cast::<FrameHeader>()).result },
             parameters: function.signature.parameters,
             call: (&call.module, call.call),
         };
         let (system, requests) = (&mut self.system, &mut self.requests);
         let thread = self.schedule.running_id;
         let result = (function.body)(&mut Context { system, memory, thread, requests });
-        if self.heap.allocations.count != before.count {
-            self.charge_allocations(site, before);
+        if result.is_ok() {
+            // SAFETY: the call site gives the frame's size, and the places of its pointers.
+            unsafe {
+                self.heap.clear(frame, &call.pointers);
+                // Volatile, or this short loop becomes a call to `memset`.
+                (0..call.bytes / SLOT)
+                    .for_each(|slot| frame.cast::<u64>().add(slot).write_volatile(0));
+            }
         }
+        self.charge_allocations(site, before);
         if let Err(stop) = result {
             return self.native_stopped(native, stop);
         }
-        self.heap.clear(frame.cast(), &call.pointers);
-        // Volatile, or this short loop becomes a call to `memset`.
-        (1..call.bytes / SLOT).for_each(|slot| frame.cast::<u64>().add(slot).write_volatile(0));
         let needs_attention = self.requests.pending
             | (self.heap.growth != 0)
             | self.system.has_woken()
@@ -62,10 +69,10 @@ impl Vm {
                 Exit::Paused
             }
             Stop::Raise(text) if let Ok(string) = self.heap.string(&text) => {
-                self.cpu.latest = MaybeUninit::new(string.0 as u64);
+                self.held = string;
                 Exit::Raise
             }
-            _ => Exit::Exhausted,
+            _ => Exit::OutOfMemory,
         }
     }
 

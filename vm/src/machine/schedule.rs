@@ -2,14 +2,14 @@
 //!
 //! Its decisions depend only on how many instructions have run, never on how a probe had them run.
 
-use super::exec::{CELL, Cpu, Exit};
+use super::exit::Exit;
 use super::thread::{Thread, Threads};
-use super::{Doing, ThreadState, Vm};
+use super::{Control, Doing, ThreadState, Vm};
+use crate::code::Flow;
 use crate::heap::Object;
 use crate::outcome::{Cause, Failure, Fault, Outcome};
-use crate::probe::{Chore, Event, NoProbe, Pace, Probe, Site};
+use crate::probe::{Chore, Event, NoProbe, Pace, Probe};
 use std::convert::Infallible;
-use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
 
@@ -27,8 +27,6 @@ pub(super) struct Schedule {
     pub root: Option<Root>,
     /// The slot of the thread whose registers a traced stretch is using.
     pub tracing: Option<u32>,
-    /// How many sites have been put under watch, for a probe that watches new code.
-    watched_sites: usize,
     is_poisoned: bool,
 }
 
@@ -39,40 +37,6 @@ pub(super) struct Root {
     /// Whether the run ends when it returns, rather than when no thread can run.
     pub ends_run: bool,
     pub has_returned: bool,
-}
-
-/// A [`Vm`] as a probe sees it when choosing a pace: to look at, and to stop watching.
-pub struct Control<'a>(&'a mut Vm);
-
-impl Deref for Control<'_> {
-    type Target = Vm;
-
-    fn deref(&self) -> &Vm {
-        self.0
-    }
-}
-
-impl Control<'_> {
-    /// Lets this instruction run freely from now on. See [`Probe::watches_new_code`].
-    pub fn unwatch(&mut self, site: Site) {
-        let site = &mut self.0.program.sites[site.index()];
-        site.is_watched = false;
-        // SAFETY: nothing is running, and this is the handler that was selected for the cell.
-        unsafe { (*site.cell).threaded = site.threaded };
-    }
-
-    /// Whether the next instruction is watched, and so cannot run freely.
-    #[inline]
-    pub fn is_at_watched(&self) -> bool {
-        self.0.program.sites[self.next_site().index()].is_watched
-    }
-
-    /// The instruction that will run next.
-    #[inline]
-    pub fn next_site(&self) -> Site {
-        // SAFETY: a pace is asked for only while a thread stands at an instruction.
-        unsafe { (*self.0.cpu.ip).site }
-    }
 }
 
 impl Vm {
@@ -144,12 +108,12 @@ impl Vm {
         let exit = unsafe {
             match probe.pace(&mut Control(self)) {
                 Pace::Pause => return Err(Outcome::Paused),
-                Pace::Traced(steps) => self.trace(probe, steps.clamp(1, left)),
-                Pace::Free(_) if safe == 0 => self.trace(&mut NoProbe, left),
-                Pace::Free(_) if probe.watches_new_code() && Control(self).is_at_watched() => {
-                    self.trace(&mut NoProbe, 1)
+                Pace::Traced(steps) => self.traced_stretch(probe, steps.clamp(1, left)),
+                Pace::Free(_) if safe == 0 => self.traced_stretch(&mut NoProbe, left),
+                Pace::Free(_) if Control(self).is_at_watched() => {
+                    self.traced_stretch(&mut NoProbe, 1)
                 }
-                Pace::Free(steps) => self.run_free(steps.min(safe)),
+                Pace::Free(steps) => self.free_stretch(steps.min(safe)),
             }
         };
         self.after(exit, probe)
@@ -159,65 +123,44 @@ impl Vm {
     #[inline(always)]
     fn refuel(&mut self, most: u64) -> isize {
         let fuel = self.schedule.slice_end.saturating_sub(self.schedule.steps).min(most) as isize;
-        self.cpu.limit = (self.cpu.ip as isize).wrapping_add(fuel * CELL);
+        self.cpu.set_fuel(fuel);
         fuel
     }
 
     /// Counts the instructions that used up `fuel`, and saves the thread's registers.
     #[inline(always)]
     fn account(&mut self, fuel: isize, exit: Exit) {
-        if exit.is_failure() {
-            self.cpu.ip = self.cpu.ip.wrapping_add(1);
-        }
-        let unused = self.cpu.limit.wrapping_sub(self.cpu.ip as isize) / CELL;
-        self.schedule.steps += (fuel - unused) as u64;
+        self.schedule.steps += (fuel - self.cpu.fuel()) as u64;
         let thread = self.threads.running();
         (thread.ip, thread.fp, thread.instance) = (self.cpu.ip, self.cpu.fp, self.instance);
-        thread.is_midway = exit.leaves_thread_midway();
+        thread.is_midway = exit.is_midway();
     }
 
+    /// # Safety
+    /// The registers are those of the running thread, which stands at an instruction.
     #[inline(always)]
-    unsafe fn run_free(&mut self, most: u64) -> Exit {
+    unsafe fn free_stretch(&mut self, most: u64) -> Exit {
         let fuel = self.refuel(most);
-        let exit = self.run_threaded();
+        // SAFETY: the caller's promise.
+        let exit = unsafe { self.run_free() };
         self.account(fuel, exit);
         if exit == Exit::Checkpoint {
             self.marker.set(self.cpu.ip, Doing::Preempting);
-        } else if exit.leaves_thread_midway() {
-            self.marker.set(self.cpu.ip.sub(1), Doing::Switching);
+        } else if exit.is_midway() {
+            self.marker.set(self.cpu.ip.wrapping_sub(1), Doing::Switching);
         }
         exit
     }
 
-    /// The dispatch loop that lets a probe see every instruction.
+    /// # Safety
+    /// As for [`free_stretch`](Self::free_stretch).
     #[inline(never)]
-    unsafe fn trace<P: Probe>(&mut self, probe: &mut P, mut steps: u64) -> Exit {
+    unsafe fn traced_stretch<P: Probe>(&mut self, probe: &mut P, steps: u64) -> Exit {
         let fuel = self.refuel(u64::MAX);
         self.schedule.tracing = self.threads.current;
         probe.begin_trace(self);
-        let mut cpu = Cpu { vm: &raw mut *self, ..self.cpu };
-        let vm = cpu.vm;
-        let exit = loop {
-            let (ip, site, single) = (cpu.ip, (*cpu.ip).site, (*cpu.ip).single);
-            probe.executing();
-            let mut exit = single(ip, &mut cpu);
-            if exit != Exit::Next {
-                std::hint::cold_path();
-                exit = Vm::finish_single(&mut cpu, exit);
-                if exit == Exit::Fetch {
-                    break exit;
-                }
-                if exit != Exit::Next {
-                    steps = 1;
-                }
-            }
-            probe.executed(site, &*vm);
-            steps -= 1;
-            if steps == 0 || probe.stops_before((*cpu.ip).site) {
-                break exit;
-            }
-        };
-        self.cpu = cpu;
+        // SAFETY: the caller's promise.
+        let exit = unsafe { self.run_stamped(probe, steps) };
         self.account(fuel, exit);
         self.schedule.tracing = None;
         probe.end_trace(self);
@@ -237,7 +180,7 @@ impl Vm {
             self.after_rare(exit, probe)?;
         }
         if self.heap.growth != 0 || self.requests.pending {
-            self.do_chores(probe);
+            self.housekeeping(probe);
         }
         Ok(())
     }
@@ -256,17 +199,15 @@ impl Vm {
                 fetched.map_err(|_| self.fail(Cause::OutOfMemory))?;
             }
             Exit::Finished => self.finish_thread(probe)?,
-            // SAFETY: this exit leaves the exception in that register.
-            Exit::Raise => self.throw(unsafe { self.cpu.held() }, probe)?,
-            Exit::OutOfMemory | Exit::Exhausted => return Err(self.fail(Cause::OutOfMemory)),
-            Exit::StackOverflow => return Err(self.fail(Cause::StackOverflow)),
-            _ => {
-                if let Some(fault) = exit.fault() {
-                    let exception = self.heap.string(fault.text());
-                    let exception = exception.map_err(|_| self.fail(Cause::OutOfMemory))?;
-                    self.throw(exception, probe)?;
-                }
+            Exit::Raise => self.throw(self.held, probe)?,
+            Exit::Fault(fault) => {
+                let exception = self.heap.string(fault.text());
+                let exception = exception.map_err(|_| self.fail(Cause::OutOfMemory))?;
+                self.throw(exception, probe)?;
             }
+            Exit::OutOfMemory => return Err(self.fail(Cause::OutOfMemory)),
+            Exit::StackOverflow => return Err(self.fail(Cause::StackOverflow)),
+            Exit::Next | Exit::Checkpoint | Exit::Blocked | Exit::Watched | Exit::Interrupted => {}
         }
         Ok(())
     }
@@ -319,11 +260,8 @@ impl Vm {
     #[inline(never)]
     fn repeat_native<P: Probe>(&mut self, native: u32, probe: &mut P) -> Result<(), Outcome> {
         // SAFETY: the thread stands just past the `mcall`, whose frame is as it was.
-        let exit = unsafe {
-            let cell = self.cpu.ip.sub(1);
-            self.call_native(native, cell, self.cpu.fp.add((*cell).operands[1] as usize).cast())
-        };
-        self.threads.running().is_midway = exit.leaves_thread_midway();
+        let exit = unsafe { self.call_native(native, self.cpu.ip.sub(1), self.cpu.fp) };
+        self.threads.running().is_midway = exit.is_midway();
         self.after(exit, probe)?;
         // A call such as `stream` can block and wake for ever, with no instruction in between.
         if self.stop.load(Ordering::Relaxed) { Err(Outcome::Stopped) } else { Ok(()) }
@@ -359,7 +297,7 @@ impl Vm {
     }
 
     #[inline(never)]
-    fn do_chores<P: Probe>(&mut self, probe: &mut P) {
+    fn housekeeping<P: Probe>(&mut self, probe: &mut P) {
         if self.heap.growth != 0 {
             probe.event(Event::Grew(std::mem::take(&mut self.heap.growth) as u64), self);
         }
@@ -434,7 +372,7 @@ impl Vm {
     fn finish_thread<P: Probe>(&mut self, probe: &mut P) -> Result<(), Outcome> {
         let thread = self.threads.running();
         // SAFETY: the thread stands just past its last instruction.
-        let returned = unsafe { (*thread.ip.sub(1)).op } == crate::code::Op::Ret;
+        let returned = unsafe { (*thread.ip.sub(1)).op }.flow() == Flow::Return;
         let identity = thread.identity();
         match &mut self.schedule.root {
             Some(root) if root.id == identity.id && root.ends_run => {
@@ -457,23 +395,7 @@ impl Vm {
     }
 
     fn announce_code<P: Probe>(&mut self, probe: &mut P) {
-        self.watch_code(probe.watches_new_code());
+        self.watch_new_code(probe.watches_new_code());
         probe.event(Event::Loaded, self);
-    }
-
-    /// Watches the code that has never been watched, or stops watching any.
-    fn watch_code(&mut self, watch: bool) {
-        let first = match (watch, self.schedule.watched_sites) {
-            (false, 0) => return,
-            (false, _) => 0,
-            (true, watched) => watched,
-        };
-        for site in &mut self.program.sites[first..] {
-            site.is_watched = watch;
-            let handler = if watch { super::exec::watched } else { site.threaded };
-            // SAFETY: nothing is running, and either handler suits the cell.
-            unsafe { (*site.cell).threaded = handler };
-        }
-        self.schedule.watched_sites = if watch { self.program.sites.len() } else { 0 };
     }
 }

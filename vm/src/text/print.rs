@@ -142,12 +142,12 @@ impl Conversion {
     /// The part of a string that is printed. It ends at a NUL, as it does on Inferno.
     fn shown<'a>(&self, text: Text<'a>) -> Text<'a> {
         let most = self.precision.filter(|_| self.verb == 's').unwrap_or(usize::MAX);
-        let text = text.part(0..most).unwrap_or(text);
+        let text = text.part(0..most.min(text.len()));
         let nul = match text {
             Text::Narrow(bytes) if !bytes.contains(&0) => None,
             _ => (0..text.len()).find(|&index| text.get(index) == Some(0)),
         };
-        nul.and_then(|end| text.part(0..end)).unwrap_or(text)
+        nul.map_or(text, |end| text.part(0..end))
     }
 
     /// No fewer than [`Conversion::write`] appends.

@@ -3,9 +3,10 @@
 //! An instruction runs as often as control arrives at it: by a jump, or from the one before. So
 //! running code counts only jumps and calls, and the scheduler corrects for what stops halfway.
 
-use crate::code::{Op, Role};
+use super::SiteInfo;
+use crate::code::Flow;
 use crate::heap::{Allocations, footprint};
-use crate::machine::exec::{Cell, Jump};
+use crate::machine::cell::{Cell, Detail, Jump};
 use crate::machine::{Callee, Site, Vm};
 
 /// What one instruction has done so far.
@@ -29,77 +30,75 @@ impl Vm {
     pub fn tallies(&self) -> Vec<Tally> {
         assert!(self.schedule.tracing.is_none(), "counts are not settled within a stretch");
         let sites = &self.program.sites;
+        let cells = || (0..sites.len() as u32).map(|site| self.program.cell(Site(site)));
         let mut arrivals: Vec<i64> = sites.iter().map(|site| site.arrivals).collect();
         for thread in self.threads.live() {
             thread.not_arrived(|site| arrivals[site.index()] -= 1);
         }
-        let mut tallies = vec![Tally::default(); sites.len()];
-        for (site, tally) in sites.iter().zip(&mut tallies) {
-            // SAFETY: lowering filled each cell's data as its opcode says.
-            unsafe { self.count_jumps(&*site.cell, tally, &mut arrivals) };
-        }
+        let jumps = |(site, cell)| self.tally_jumps(site, cell, &mut arrivals);
+        let mut tallies: Vec<Tally> = sites.iter().zip(cells()).map(jumps).collect();
         let mut falling = 0;
-        for ((site, tally), arrivals) in sites.iter().zip(&mut tallies).zip(arrivals) {
-            // SAFETY: cells last as long as the program.
-            let cell = unsafe { &*site.cell };
+        for ((cell, tally), arrivals) in cells().zip(&mut tallies).zip(arrivals) {
             tally.count = (falling + arrivals) as u64;
             let onward = tally.count - tally.taken.unwrap_or(0);
             falling = if cell.op.falls_through() { onward as i64 } else { 0 };
-            tally.allocations = match fixed_allocation(cell) {
-                Some(bytes) => Allocations { count: tally.count, bytes: tally.count * bytes },
-                None => site.allocations,
-            };
+            if let Some(slots) = cell.slots_allocated() {
+                let bytes = tally.count * footprint(slots);
+                tally.allocations = Allocations { count: tally.count, bytes };
+            }
         }
         tallies
     }
 
-    unsafe fn count_jumps(&self, cell: &Cell, tally: &mut Tally, arrivals: &mut [i64]) {
-        let mut arrive = |site: Site, count: u64| arrivals[site.index()] += count as i64;
-        let jumps_to = || (*cell.target()).site;
-        match cell.op {
-            Op::Call => {
-                let callee = Callee::Function(self.program.sites[jumps_to().index()].function);
-                tally.calls.extend((cell.data.number > 0).then_some((callee, cell.data.number)));
+    /// Starts an instruction's tally, and adds its jumps and calls to the arrivals where they lead.
+    fn tally_jumps(&self, site: &SiteInfo, cell: &Cell, arrivals: &mut [i64]) -> Tally {
+        let mut tally = Tally { allocations: site.allocations, ..Tally::default() };
+        tally.calls.extend(site.call.iter().flat_map(|call| &call.counts).map(|(&f, &n)| (f, n)));
+        // SAFETY: a label's jump leads to a cell.
+        let mut arrive =
+            |jump: &Jump| arrivals[unsafe { (*jump.to).site.index() }] += jump.taken as i64;
+        match cell.detail {
+            Detail::Jump(jump) => {
+                arrive(&jump);
+                tally.taken = (cell.op.flow() == Flow::Branch).then_some(jump.taken);
             }
-            Op::Mcall | Op::Spawn | Op::Mspawn => tally.calls = (*cell.data.call).counts.to_vec(),
-            Op::Case | Op::Casel | Op::Casec => {
-                jumps_of(cell).iter().for_each(|jump| arrive((*jump.to).site, jump.taken));
+            Detail::Case(table) => {
+                // SAFETY: the table has that many jumps, and lasts as long as the program.
+                let jumps =
+                    unsafe { std::slice::from_raw_parts(table.jumps, table.default as usize + 1) };
+                jumps.iter().for_each(arrive);
             }
-            op if op.roles()[2] == Role::Label => {
-                arrive(jumps_to(), cell.data.number);
-                tally.taken = (op != Op::Jmp).then_some(cell.data.number);
+            Detail::Call { entry, .. } => {
+                if let Some(callee) = self.program.callee_of(entry) {
+                    match tally.calls.iter_mut().find(|(known, _)| *known == callee) {
+                        Some((_, count)) => *count += entry.taken,
+                        None => tally.calls.push((callee, entry.taken)),
+                    }
+                }
             }
-            _ => {}
+            Detail::None
+            | Detail::Return(_)
+            | Detail::Type(_)
+            | Detail::Function(_)
+            | Detail::Index(_) => {}
         }
         for &(callee, count) in &tally.calls {
-            self.program.entry_of(callee).into_iter().for_each(|entry| arrive(entry, count));
+            if let Some(entry) = self.program.entry_of(callee) {
+                arrivals[entry.index()] += count as i64;
+            }
         }
+        tally
     }
 
     /// Charges an instruction with what the heap has allocated since `before`.
     #[inline(always)]
-    pub(in crate::machine) unsafe fn charge_allocations(&mut self, at: Site, before: Allocations) {
-        let total = &mut self.program.sites.get_unchecked_mut(at.index()).allocations;
-        total.count += self.heap.allocations.count - before.count;
-        total.bytes += self.heap.allocations.bytes - before.bytes;
+    pub(in crate::machine) fn charge_allocations(&mut self, at: Site, before: Allocations) {
+        let now = self.heap.allocations;
+        if now.count != before.count
+            && let Some(site) = self.program.sites.get_mut(at.index())
+        {
+            site.allocations.count += now.count - before.count;
+            site.allocations.bytes += now.bytes - before.bytes;
+        }
     }
-}
-
-/// The ways out of a `case`.
-unsafe fn jumps_of(cell: &Cell) -> &[Jump] {
-    match cell.extra {
-        0 => &(*cell.data.switch).jumps,
-        dense => std::slice::from_raw_parts(cell.data.jumps, dense as usize),
-    }
-}
-
-/// The bytes that each execution allocates, for opcodes where that never varies.
-fn fixed_allocation(cell: &Cell) -> Option<u64> {
-    let slots = match cell.op {
-        Op::New => cell.operands[1],
-        Op::Consb | Op::Consw | Op::Consl | Op::Consf | Op::Consp => 2,
-        Op::Consm | Op::Consmp => 1 + cell.operands[1],
-        _ => return None,
-    };
-    Some(footprint(slots as usize))
 }

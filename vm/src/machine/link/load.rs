@@ -3,8 +3,10 @@
 use super::{Native, Pinned, Program, data};
 use crate::builtin;
 use crate::code::{Field, Module, Name, Operand, Type, same_type};
-use crate::heap::{Allocated, Object};
-use crate::machine::exec::{Exit, Flow, Target, handle};
+use crate::heap::{Allocated, Object, Str};
+use crate::machine::cell::Target;
+use crate::machine::exit::{Exit, OpResult, Trap};
+use crate::machine::frame::Handle;
 use crate::machine::{Callee, Site, Vm};
 use crate::native::NativeModule;
 use indexmap::IndexMap;
@@ -15,6 +17,11 @@ use std::ops::Range;
 const SELF: &str = "$self";
 /// How many paths are remembered, so that a program that invents them cannot fill memory.
 const REMEMBERED_PATHS: usize = 1024;
+/// No host has paths this long, so more of one need not be copied.
+const LONGEST_PATH: usize = 1 << 16;
+/// What each instruction of a module that a program loads is charged: its cell, what the VM and a
+/// profiler keep about it, and its compiled form.
+const INSTRUCTION_BYTES: usize = 256;
 
 /// Finds compiled modules for `load`.
 pub trait Loader: Send {
@@ -47,7 +54,7 @@ enum Provider {
 }
 
 /// A target for each function of an interface, or why the provider does not fit it.
-type Linkage = Result<Pinned<[Target]>, String>;
+type Linkage = Result<Pinned<Target>, String>;
 
 #[derive(Default)]
 struct Wanted {
@@ -93,15 +100,27 @@ impl Linker {
 }
 
 impl Vm {
-    /// A handle for the `load` at `site`, or nil with the thread's error string set.
+    /// Runs the `load` at `site`: puts a handle in the slot, or nil with the thread's error string set.
+    ///
+    /// # Safety
+    /// The slot holds a counted pointer or nil.
     #[inline(never)]
     pub(in crate::machine) unsafe fn load(
         &mut self,
         site: Site,
         interface: u32,
-        path: Object,
-    ) -> Flow<Object> {
-        let (path, importer) = (path.text().to_str(), self.program.function_at(site).module);
+        path: Str,
+        slot: *mut Object,
+    ) -> OpResult {
+        let handle = self.new_handle(site, interface, path)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.heap.replace(slot, handle) };
+        Ok(())
+    }
+
+    fn new_handle(&mut self, site: Site, interface: u32, path: Str) -> OpResult<Object> {
+        let path = path.text().part(0..path.len().min(LONGEST_PATH)).to_str();
+        let importer = self.program.function_at(site).module;
         let linker = &mut self.linker;
         if let Some(refusal) = linker.refusal.take().filter(|_| linker.wanted.path == path) {
             return Ok(self.refuse((importer, interface), &path, refusal));
@@ -110,24 +129,28 @@ impl Vm {
             Some((linker.linkages.get(&(importer, interface, provider.clone()))?, provider))
         });
         let (targets, provider) = match linked {
-            Some((Ok(targets), provider)) => (targets.as_ptr().cast(), provider),
+            Some((Ok(targets), provider)) => (targets.start(), provider),
             Some((Err(mismatch), _)) => {
                 let message = format!("link failed: {mismatch}");
                 return Ok(self.refuse((importer, interface), &path, message));
             }
             None => {
                 linker.wanted = Wanted { path: path.into_owned(), importer, interface };
-                return Err(Exit::Fetch);
+                return Err(Trap::Exit(Exit::Fetch));
             }
         };
         let instance = match provider {
-            Provider::Compiled(_) if path == SELF => self.instance.retain(),
+            // SAFETY: the running thread holds its instance.
+            Provider::Compiled(_) if path == SELF => unsafe { self.instance.retain() },
             Provider::Compiled(module) => self.make_instance(module)?,
             Provider::Native(_) => Object::NIL,
         };
-        let handle = handle(&mut self.heap, instance, targets);
-        self.heap.release(instance);
-        Ok(handle?)
+        // SAFETY: `instance` is nil or a reference of ours, and the handle takes its own.
+        unsafe {
+            let handle = Handle { instance, targets }.allocate(&mut self.heap);
+            self.heap.release(instance);
+            Ok(handle?)
+        }
     }
 
     fn refuse(&mut self, load: (u32, u32), path: &str, cause: String) -> Object {
@@ -184,6 +207,9 @@ impl Vm {
                 if linker.compiled.len() == REMEMBERED_PATHS {
                     linker.compiled.clear();
                 }
+                if self.program.place_of(&module).is_none() {
+                    self.heap.charge(module.instruction_count() * INSTRUCTION_BYTES)?;
+                }
                 let module = self.program.add(&module, &mut self.heap)?;
                 linker.compiled.insert(linker.wanted.path.clone(), module);
             }
@@ -229,7 +255,7 @@ impl Program {
             }
         }
         let missing = Target { entry: std::ptr::null_mut(), extent: 0, callee: None };
-        Ok(Pinned::new(found.into_iter().map(|target| target.unwrap_or(missing)).collect()))
+        Ok(Pinned::new(found.into_iter().map(|target| target.unwrap_or(missing))))
     }
 
     /// Whether the provider's data begins with these variables.

@@ -1,60 +1,67 @@
-//! Turning verified instructions into cells: offsets, places, tables and handlers.
+//! Turning verified instructions into cells.
 
-use super::registers::{Registers, trade_inputs};
-use super::{LoadedFunction, LoadedModule, OpenFrames, Pinned, Program, SiteInfo};
-use crate::code::{CaseArms, Function, Instruction, Kind, Module, Op, Operand, Role, Type, TypeId};
+use super::{CallSite, LoadedFunction, LoadedModule, OpenFrames, Pinned, Program, SiteInfo};
+use crate::code::{Allocation, CaseArms, Flow, FrameUse, Function, Instruction, Kind, Module};
+use crate::code::{Op, Operand, Role, Type, TypeId};
 use crate::heap::{Allocated, Heap, Packing, SLOT, pointer_offsets};
-use crate::machine::exec::{self, CallSite, Cell, Data, FRAME_HEADER, FrameHeader};
-use crate::machine::exec::{Jump, Keys, Place, RETURN_SLACK, Switch, Target, Variety};
-use crate::machine::{Callee, Site};
+use crate::machine::cell::{CaseTable, Cell, Detail, FrameInfo, Jump, Mode, OperandBits};
+use crate::machine::cell::{Target, TypeInfo, Variant};
+use crate::machine::frame::{FRAME_HEADER, FrameHeader, RETURN_SLACK, frame_bytes, local_offset};
+use crate::machine::specialise::{GENERAL_HANDLER, Plan, use_accumulators};
+use crate::machine::{Callee, Site, ops};
 use std::mem::offset_of;
 
 /// A `case` gets a jump for each value if it has at most this many, plus a few for each arm.
 const DENSE_SPAN: i64 = 256;
 
 impl Program {
+    /// The place of a module that is already lowered.
+    pub fn place_of(&self, module: &Module) -> Option<u32> {
+        self.modules.iter().position(|loaded| loaded.module.is(module)).map(|place| place as u32)
+    }
+
     /// Lowers a module, unless that is done already, and gives its place.
     pub fn add(&mut self, module: &Module, heap: &mut Heap) -> Allocated<u32> {
-        if let Some(known) = self.modules.iter().position(|loaded| loaded.module.is(module)) {
-            return Ok(known as u32);
+        if let Some(known) = self.place_of(module) {
+            return Ok(known);
         }
-        let before = (self.functions.len(), self.sites.len());
+        let (functions, sites) = (self.functions.len(), self.sites.len());
         self.lower(module, heap).inspect_err(|_| {
-            self.functions.truncate(before.0);
-            self.sites.truncate(before.1);
+            self.functions.truncate(functions);
+            self.sites.truncate(sites);
         })?;
+        (functions..self.functions.len()).for_each(|id| self.choose_handlers(id as u32));
         Ok(self.modules.len() as u32 - 1)
     }
 
     fn lower(&mut self, module: &Module, heap: &mut Heap) -> Allocated<()> {
-        let length = module.functions.iter().map(|function| function.instructions.len()).sum();
-        let cells = Pinned::new((0..length).map(|_| Cell::BLANK).collect::<Box<[Cell]>>());
-        let first_function = self.functions.len() as u32;
-        let (mut entry, mut first_site) = (cells.as_ptr().cast::<Cell>(), self.sites.len());
-        let mut targets = Vec::new();
-        for (index, function) in module.functions.iter().enumerate() {
-            let callee = Some(Callee::Function(self.functions.len() as u32));
-            targets.push(Target { entry, extent: extent(module, function) as u32, callee });
+        let (first_function, first_site) = (self.functions.len() as u32, self.sites.len() as u32);
+        let length = module.instruction_count();
+        let cells = Pinned::new((first_site..first_site + length as u32).map(blank_cell));
+        let mut start = 0;
+        let targets = Pinned::new(module.functions.iter().zip(0..).map(|(function, index)| {
+            let entry = cells.start().wrapping_add(start);
             self.functions.push(LoadedFunction {
                 module: self.modules.len() as u32,
-                index: index as u32,
-                first_site: Site(first_site as u32),
+                index,
+                first_site: Site(first_site + start as u32),
                 entry,
                 bytes: frame_bytes(&function.frame),
                 pointers: pointer_offsets(&function.frame, FRAME_HEADER).collect(),
             });
-            entry = entry.wrapping_add(function.instructions.len());
-            first_site += function.instructions.len();
+            start += function.instructions.len();
             self.longest_function = self.longest_function.max(function.instructions.len() as u64);
-        }
+            let callee = Some(Callee::Function(first_function + index));
+            Target { entry, extent: extent(module, function) as u32, callee }
+        }));
+        let (shape, case_jumps) = (heap.shape(&module.globals)?, Vec::new());
         let mut loaded = LoadedModule {
             module: module.clone(),
             first_function,
-            shape: heap.shape(&module.globals)?,
-            targets: Pinned::new(targets.into()),
+            shape,
+            targets,
             cells,
-            calls: Vec::new(),
-            switches: Vec::new(),
+            case_jumps,
         };
         self.sites.reserve(length);
         for (id, function) in (first_function..).zip(&module.functions) {
@@ -66,24 +73,21 @@ impl Program {
     }
 }
 
-fn frame_bytes(slots: &[Kind]) -> usize {
-    FRAME_HEADER + slots.len() * SLOT
-}
-
-fn local(slot: u32) -> u32 {
-    (FRAME_HEADER + slot as usize * SLOT) as u32
+fn blank_cell(site: u32) -> Cell {
+    Cell {
+        handler: GENERAL_HANDLER,
+        operands: [OperandBits::from_immediate(0); 3],
+        modes: [Mode::Immediate; 3],
+        op: Op::Nop,
+        variant: Variant::Plain,
+        is_watched: false,
+        site: Site(site),
+        detail: Detail::None,
+    }
 }
 
 fn arguments(module: &Module, instruction: &Instruction) -> Vec<Kind> {
     module.layout_of_all(module.call_signature(instruction).map_or(&[], |signature| signature.0))
-}
-
-fn opens_frame(op: Op) -> bool {
-    matches!(op, Op::Frame | Op::Mframe)
-}
-
-fn closes_frame(op: Op) -> bool {
-    matches!(op, Op::Call | Op::Mcall | Op::Spawn | Op::Mspawn)
 }
 
 /// The stack that a function needs: its frame, those that it opens, and room for `ret`.
@@ -91,12 +95,12 @@ fn extent(module: &Module, function: &Function) -> usize {
     let mut end = frame_bytes(&function.frame);
     let mut furthest = end;
     for instruction in &function.instructions {
-        if opens_frame(instruction.op) {
-            end += frame_bytes(&arguments(module, instruction));
-            furthest = furthest.max(end);
-        } else if closes_frame(instruction.op) {
-            end -= frame_bytes(&arguments(module, instruction));
+        match instruction.op.frame_use() {
+            FrameUse::Opens => end += frame_bytes(&arguments(module, instruction)),
+            FrameUse::Closes => end -= frame_bytes(&arguments(module, instruction)),
+            FrameUse::PlacesResult | FrameUse::None => {}
         }
+        furthest = furthest.max(end);
     }
     furthest.max(RETURN_SLACK)
 }
@@ -133,63 +137,45 @@ struct Lowering<'a> {
 impl Lowering<'_> {
     fn run(mut self) -> Allocated<()> {
         let instructions = &self.function.instructions;
-        let is_target = self.jump_targets();
         // SAFETY: these are this function's cells, and nothing runs them yet.
-        let cells = unsafe { std::slice::from_raw_parts_mut(self.entry(), instructions.len()) };
-        let (mut varieties, mut registers) = (Vec::new(), Registers::default());
-        let first_site = self.program.sites.len();
+        let cells = unsafe { std::slice::from_raw_parts_mut(self.cell_at(0), instructions.len()) };
         for ((pc, instruction), cell) in instructions.iter().enumerate().zip(&mut *cells) {
-            if is_target[pc] {
-                registers = Registers::default();
-            }
-            if opens_frame(instruction.op) {
+            let frame_use = instruction.op.frame_use();
+            if frame_use == FrameUse::Opens {
                 self.open_frame(instruction);
             }
-            (cell.op, cell.site) = (instruction.op, Site((first_site + pc) as u32));
-            self.place_operands(instruction, cell, &registers);
-            trade_inputs(cell);
-            let variety = self.fill(instruction, pc, cell)?;
-            (cell.threaded, cell.single) = exec::select(cell, variety);
-            registers.follow(cell, variety);
-            varieties.push(variety);
+            cell.op = instruction.op;
+            for (n, &operand) in instruction.operands.iter().enumerate() {
+                (cell.modes[n], cell.operands[n]) = self.operand(operand);
+            }
+            if let Some(frame) = self.open.last().filter(|_| frame_use != FrameUse::None) {
+                cell.operands[1] = OperandBits::from_offset(frame.start);
+            }
+            (cell.variant, cell.detail) = self.detail(instruction, pc)?;
             self.program.sites.push(SiteInfo {
-                cell: self.entry().wrapping_add(pc),
-                threaded: cell.threaded,
+                cell: self.cell_at(pc as u32),
                 function: self.id,
                 open_frames: self.open.last().map_or(0, |frame| frame.entry),
                 arrivals: 0,
                 allocations: Default::default(),
-                is_fused: false,
-                group_length: 1,
-                is_watched: false,
+                plan: Plan::GENERAL,
+                call: self.call_site(instruction),
             });
-            if closes_frame(instruction.op) {
+            if frame_use == FrameUse::Closes {
                 self.open.pop();
             }
         }
-        let sites = &mut self.program.sites[first_site..];
-        let fused = exec::fuse(cells, &varieties, instructions);
-        for ((site, cell), (is_fused, length)) in sites.iter_mut().zip(cells).zip(fused) {
-            (site.threaded, site.is_fused, site.group_length) = (cell.threaded, is_fused, length);
-        }
+        let targets = self.module.jump_targets(self.function);
+        use_accumulators(cells, &targets.expect("the verifier checked the labels"));
         Ok(())
     }
 
-    fn entry(&self) -> *mut Cell {
-        self.program.functions[self.id as usize].entry
+    fn cell_at(&self, pc: u32) -> *mut Cell {
+        self.program.functions[self.id as usize].entry.wrapping_add(pc as usize)
     }
 
-    fn target(&self, function: u32) -> *const Target {
-        self.loaded.targets.as_ptr().cast::<Target>().wrapping_add(function as usize)
-    }
-
-    fn jump_targets(&self) -> Vec<bool> {
-        let Function { instructions, handlers, .. } = self.function;
-        let mut is_target = vec![false; instructions.len()];
-        let jumps = instructions.iter().flat_map(|instruction| self.module.labels(instruction));
-        let arms = handlers.iter().flat_map(|handler| &handler.arms).map(|arm| arm.1);
-        jumps.chain(arms).for_each(|label| is_target[label as usize] = true);
-        is_target
+    fn jump_to(&self, label: u32) -> Jump {
+        Jump { to: self.cell_at(label), taken: 0 }
     }
 
     fn open_frame(&mut self, instruction: &Instruction) {
@@ -202,186 +188,177 @@ impl Lowering<'_> {
         self.program.open_frames.push(OpenFrames { end: start + frame_bytes(&layout), pointers });
     }
 
-    /// Fills in the operands that are values.
-    fn place_operands(&self, instruction: &Instruction, cell: &mut Cell, registers: &Registers) {
-        let pointers = || self.module.compares_pointers(self.function, instruction);
-        for (n, role) in instruction.op.roles().into_iter().enumerate() {
-            let read_as = match role {
-                Role::In(kind) => Some(kind),
-                Role::WordOrPointer => Some(if pointers() { Kind::Pointer } else { Kind::Word }),
-                _ => None,
-            };
-            let (place, operand) = self.place(instruction.operands[n]);
-            cell.operands[n] = operand;
-            cell.places[n] = match (place, instruction.operands[n]) {
-                (Place::Local, _) if read_as.is_some_and(|k| registers.holds(operand, k)) => {
-                    Place::Latest
-                }
-                (_, Operand::Field { base, .. })
-                    if registers.holds(local(base.into()), Kind::Pointer) =>
-                {
-                    Place::Element
-                }
-                _ => place,
-            };
-        }
-    }
-
-    fn place(&self, operand: Operand) -> (Place, u32) {
-        let field = |base: usize, slot: usize| {
-            (Place::Field, Place::field_operand(base as u16, (slot * SLOT) as u16))
-        };
+    fn operand(&self, operand: Operand) -> (Mode, OperandBits) {
+        let local = |offset| (Mode::Local, OperandBits::from_offset(offset));
+        let field = |pointer, slot| (Mode::Field, OperandBits::from_field(pointer, slot * SLOT));
         match operand {
-            Operand::Immediate(value) => (Place::Immediate, value as u32),
-            Operand::Local(slot) | Operand::Spent(slot) => (Place::Local, local(slot)),
-            Operand::Global(slot) => (Place::Global, slot * SLOT as u32),
-            Operand::Field { base, slot } => field(local(base.into()) as usize, slot.into()),
-            Operand::Result(slot) => field(offset_of!(FrameHeader, result), slot as usize),
+            Operand::Immediate(value) => (Mode::Immediate, OperandBits::from_immediate(value)),
+            Operand::Local(slot) | Operand::Spent(slot) => local(local_offset(slot)),
             Operand::Argument { depth, slot } => {
-                (Place::Local, self.open[usize::from(depth)].start as u32 + local(slot.into()))
+                local(self.open[usize::from(depth)].start + local_offset(slot.into()))
             }
-            Operand::Table(index) => (Place::Immediate, index),
-            Operand::None | Operand::Nil | Operand::Label(_) | Operand::Type(_) => {
-                (Place::Immediate, 0)
-            }
+            Operand::Global(slot) => (Mode::Global, OperandBits::from_offset(slot as usize * SLOT)),
+            Operand::Field { base, slot } => field(local_offset(base.into()), slot.into()),
+            Operand::Result(slot) => field(offset_of!(FrameHeader, result), slot as usize),
+            Operand::None
+            | Operand::Nil
+            | Operand::Label(_)
+            | Operand::Type(_)
+            | Operand::Table(_) => (Mode::Immediate, OperandBits::from_immediate(0)),
         }
     }
 
-    /// Fills in whatever else the instruction's step expects to find in its cell.
-    fn fill(
-        &mut self,
-        instruction: &Instruction,
-        pc: usize,
-        cell: &mut Cell,
-    ) -> Allocated<Variety> {
-        let [input, _, output] = instruction.operands;
-        let table = cell.operands[1];
-        if let Operand::Label(label) = output {
-            cell.set_target(self.entry().wrapping_add(label as usize));
+    /// Chooses the instruction's routine, and works out what that needs beside the operands.
+    fn detail(&mut self, instruction: &Instruction, pc: usize) -> Allocated<(Variant, Detail)> {
+        let (op, [a, b, c]) = (instruction.op, instruction.operands);
+        if let Operand::Label(label) = c {
+            let by_address = op.roles()[0] == Role::WordOrPointer
+                && self.module.compares_pointers(self.function, instruction);
+            let variant = if by_address { Variant::Pointers } else { Variant::Plain };
+            return Ok((variant, Detail::Jump(self.jump_to(label))));
         }
-        if instruction.op == Op::Lea || closes_frame(instruction.op) {
-            cell.operands[1] = self.open.last().map_or(0, |frame| frame.start as u32);
-        }
-        if let Operand::Type(ty) = instruction.operands[1] {
-            self.fill_typed(ty, cell)?;
-        }
-        let borrows = matches!(output, Operand::Local(slot)
-            if self.function.frame.get(slot as usize) == Some(&Kind::Borrow));
-        match instruction.op {
-            Op::Movp if matches!(input, Operand::Spent(_)) => return Ok(Variety::Takes),
-            Op::Movp if self.returns_local(pc) => return Ok(Variety::Takes),
-            Op::Movp | Op::Headp | Op::Tail if borrows => return Ok(Variety::Borrows),
-            Op::Beqw | Op::Bnew if self.module.compares_pointers(self.function, instruction) => {
-                return Ok(Variety::Pointers);
+        Ok(match (b, op.roles()[0]) {
+            (Operand::Table(index), _) => self.table_detail(instruction, index),
+            (Operand::Type(ty), _) => {
+                let packing = packing(self.module, self.heap, ty)?;
+                (Variant::Plain, self.type_info(op, self.module.layout(ty), packing, a)?)
             }
-            Op::Consb | Op::Consw | Op::Consl | Op::Consf => self.fill_cons(Kind::Word, cell)?,
-            Op::Consp => self.fill_cons(Kind::Pointer, cell)?,
-            Op::Case | Op::Casel | Op::Casec => return Ok(self.fill_case(table, cell)),
-            Op::Ret => return Ok(self.fill_return(cell)),
-            Op::Call => {
-                // SAFETY: the verifier checked that the function exists.
-                let target = unsafe { *self.target(table) };
-                cell.operands[0] = target.extent;
-                cell.set_target(target.entry);
+            (_, Role::In(head)) if op.allocation() == Allocation::ListCell => {
+                let packing = self.heap.packing(head.alone(), true)?;
+                (Variant::Plain, self.type_info(op, head.alone(), packing, a)?)
             }
-            Op::Spawn => {
-                cell.extra = self.loaded.first_function + table;
-                self.fill_call(instruction, table, cell);
-            }
-            Op::Mframe => cell.extra = self.module.calls[table as usize].member.is_none().into(),
-            Op::Mcall | Op::Mspawn => {
-                cell.extra = self.module.calls[table as usize].member.unwrap_or(0);
-                self.fill_call(instruction, table, cell);
-            }
-            Op::Movpc if input == Operand::None => cell.data.number = self.target(table) as u64,
-            Op::Movpc => {
-                cell.extra = self.module.calls[table as usize].member.unwrap_or(0);
-                return Ok(Variety::Member);
-            }
-            _ => {}
-        }
-        Ok(Variety::Plain)
+            _ if op.flow() == Flow::Return => self.return_detail(),
+            _ if op.may_spend() && self.spends(pc) => (Variant::Spent, Detail::None),
+            _ if op.may_borrow() && self.holds(c, Kind::Borrow) => (Variant::Borrow, Detail::None),
+            _ => (Variant::Plain, Detail::None),
+        })
     }
 
-    /// Whether this `movp` returns a local that is about to be dropped anyway.
-    fn returns_local(&self, pc: usize) -> bool {
-        let (frame, instructions) = (&self.function.frame, &self.function.instructions);
-        matches!(instructions[pc].operands, [Operand::Local(slot), _, Operand::Result(_)]
-            if frame[slot as usize] == Kind::Pointer && instructions[pc + 1].op == Op::Ret)
+    /// Whether an operand is a local of this kind.
+    fn holds(&self, operand: Operand, kind: Kind) -> bool {
+        matches!(operand, Operand::Local(slot) if self.function.frame[slot as usize] == kind)
     }
 
-    fn fill_typed(&mut self, ty: TypeId, cell: &mut Cell) -> Allocated<()> {
-        let layout = self.module.layout(ty);
-        let shape = self.heap.shape(layout)?;
-        (cell.operands[1], cell.extra) = (layout.len() as u32, shape.0.into());
-        match cell.op {
-            Op::Newa => cell.data.packing = packing(self.module, self.heap, ty)?,
-            Op::New => {
-                if let Some(header) = Heap::small_record(shape, layout.len()) {
-                    cell.data.header = header;
-                }
-            }
-            _ if cell.places[0] == Place::Immediate => {
-                cell.data = Data::slot(layout.first().copied(), cell.operands[0] as i32);
-            }
-            _ => {}
-        }
-        if matches!(cell.op, Op::Consm | Op::Consmp) {
-            cell.extra |= u32::from(self.heap.shape(&list_cell(layout))?.0) << 16;
-        }
-        Ok(())
+    /// Whether a `movp` reads a local that is not needed again, as in `return p`.
+    fn spends(&self, pc: usize) -> bool {
+        let instructions = &self.function.instructions;
+        let [from, _, to] = instructions[pc].operands;
+        let returns = matches!(to, Operand::Result(_)) && instructions[pc + 1].op == Op::Ret;
+        matches!(from, Operand::Spent(_)) || (returns && self.holds(from, Kind::Pointer))
     }
 
-    fn fill_cons(&mut self, head: Kind, cell: &mut Cell) -> Allocated<()> {
-        let shape = self.heap.shape(&list_cell(&[head]))?;
-        cell.data.header = Heap::small_record(shape, 2).expect("two slots are a small object");
-        Ok(())
-    }
-
-    fn fill_call(&mut self, instruction: &Instruction, call: u32, cell: &mut Cell) {
-        let layout = arguments(self.module, instruction);
-        let pointers = pointer_offsets(&layout, FRAME_HEADER).collect();
-        let (module, bytes) = (self.module.clone(), frame_bytes(&layout));
-        let site = CallSite { counts: Default::default(), pointers, bytes, module, call };
-        let site = Pinned::new(Box::new(site));
-        cell.data.call = site.as_ptr();
-        self.loaded.calls.push(site);
-    }
-
-    fn fill_return(&self, cell: &mut Cell) -> Variety {
-        let LoadedFunction { bytes, pointers, .. } = &self.program.functions[self.id as usize];
-        let bits = pointers.iter().filter_map(|offset| 1u64.checked_shl(offset / SLOT as u32));
-        (cell.extra, cell.data.number) = (*bytes as u32, bits.sum());
-        Variety::Frame { slots: bytes / SLOT, pointers: !pointers.is_empty() }
-    }
-
-    fn fill_case(&mut self, table: u32, cell: &mut Cell) -> Variety {
-        let case = &self.module.cases[table as usize];
-        let (keys, mut labels) = match &case.arms {
-            CaseArms::Numbers(arms) => match dense_labels(arms, case.default) {
-                Some((lowest, labels)) if cell.op == Op::Case => {
-                    (cell.operands[1], cell.operands[2]) = (lowest as u32, labels.len() as u32);
-                    (Keys::Dense, labels)
-                }
-                _ => (Keys::Sorted(case.arms.clone()), arms.iter().map(|arm| arm.2).collect()),
-            },
-            CaseArms::Strings(arms) => {
-                (Keys::Sorted(case.arms.clone()), arms.iter().map(|arm| arm.2).collect())
-            }
+    /// For an instruction whose operand `b` is an entry of one of the module's tables.
+    fn table_detail(&mut self, instruction: &Instruction, index: u32) -> (Variant, Detail) {
+        let (op, role) = (instruction.op, instruction.op.roles()[1]);
+        let has_handle = instruction.operands[0] != Operand::None;
+        let member = || self.module.calls[index as usize].member;
+        let function = self.loaded.targets.start().wrapping_add(index as usize);
+        let call = |to, extent| Detail::Call {
+            extent,
+            entry: Jump { to, taken: 0 },
+            targets: std::ptr::null(),
         };
-        labels.push(case.default);
-        let variety = if matches!(keys, Keys::Dense) { Variety::Dense } else { Variety::Plain };
-        let jump = |&label: &u32| Jump { to: self.entry().wrapping_add(label as usize), taken: 0 };
-        let jumps = labels.iter().map(jump).collect();
-        let switch = Pinned::new(Box::new(Switch { keys, jumps }));
-        cell.data.switch = switch.as_ptr();
-        if variety == Variety::Dense {
-            cell.extra = labels.len() as u32;
-            // SAFETY: the table was just made.
-            cell.data.jumps = unsafe { (*switch.as_ptr()).jumps.as_mut_ptr() };
+        match (op.flow(), op.frame_use()) {
+            (Flow::Case, _) => self.case_detail(op, index),
+            _ if matches!(role, Role::Interface | Role::Alt) => {
+                (Variant::Plain, Detail::Index(index))
+            }
+            (Flow::Call, _) if has_handle => (Variant::Plain, call(std::ptr::null_mut(), 0)),
+            (Flow::Call, _) => {
+                // SAFETY: the verifier checked that the function exists.
+                let Target { entry, extent, .. } = unsafe { *function };
+                (Variant::Plain, call(entry, extent))
+            }
+            (_, FrameUse::Opens) if has_handle && member().is_none() => {
+                (Variant::Reference, Detail::None)
+            }
+            (_, FrameUse::Opens | FrameUse::PlacesResult) => (Variant::Plain, Detail::None),
+            (_, FrameUse::Closes) if has_handle => {
+                (Variant::Plain, Detail::Index(member().unwrap_or(0)))
+            }
+            (_, FrameUse::None) if has_handle => {
+                (Variant::Member, Detail::Index(member().unwrap_or(0)))
+            }
+            (_, FrameUse::Closes | FrameUse::None) => (Variant::Plain, Detail::Function(function)),
         }
-        self.loaded.switches.push(switch);
-        variety
+    }
+
+    fn call_site(&self, instruction: &Instruction) -> Option<Box<CallSite>> {
+        let (op, [_, Operand::Table(call), _]) = (instruction.op, instruction.operands) else {
+            return None;
+        };
+        let has_handle = op.roles()[1] == Role::Call;
+        // A direct `call` has all that it needs in its cell.
+        if op.frame_use() != FrameUse::Closes || (op.flow() == Flow::Call && !has_handle) {
+            return None;
+        }
+        let member = has_handle.then(|| self.module.calls[call as usize].member).flatten();
+        let layout = arguments(self.module, instruction);
+        Some(Box::new(CallSite {
+            member: member.unwrap_or(0),
+            call,
+            module: self.module.clone(),
+            pointers: pointer_offsets(&layout, FRAME_HEADER).collect(),
+            bytes: frame_bytes(&layout),
+            counts: Default::default(),
+        }))
+    }
+
+    fn type_info(
+        &mut self,
+        op: Op,
+        layout: &[Kind],
+        Packing { stride, shape }: Packing,
+        input: Operand,
+    ) -> Allocated<Detail> {
+        let header = if op.allocation() == Allocation::ListCell {
+            let shape = self.heap.shape(&list_cell(layout))?;
+            self.heap.record_header(shape, 1 + layout.len())
+        } else {
+            self.heap.record_header(shape, layout.len())
+        };
+        let mut constant = [0; SLOT];
+        match (input, layout) {
+            (Operand::Immediate(value), [Kind::Byte]) => constant[0] = value as u8,
+            (Operand::Immediate(value), [Kind::Word]) => {
+                constant[..4].copy_from_slice(&value.to_ne_bytes());
+            }
+            (Operand::Immediate(value), _) => constant = i64::from(value).to_ne_bytes(),
+            _ => {}
+        }
+        let (slots, stride, constant) =
+            (layout.len() as u16, stride as u16, u64::from_ne_bytes(constant));
+        Ok(Detail::Type(TypeInfo { slots, shape, stride, header, constant }))
+    }
+
+    fn return_detail(&self) -> (Variant, Detail) {
+        let LoadedFunction { bytes, pointers, .. } = &self.program.functions[self.id as usize];
+        let variant = match bytes / SLOT {
+            ..=8 => Variant::Frame8,
+            9..=16 => Variant::Frame16,
+            17..=32 => Variant::Frame32,
+            _ => Variant::Plain,
+        };
+        let bits = pointers.iter().filter_map(|offset| 1u64.checked_shl(offset / SLOT as u32));
+        (variant, Detail::Return(FrameInfo { bytes: *bytes as u32, pointers: bits.sum() }))
+    }
+
+    fn case_detail(&mut self, op: Op, table: u32) -> (Variant, Detail) {
+        let case = &self.module.cases[table as usize];
+        let takes_word = op.roles()[0] == Role::In(Kind::Word);
+        let (variant, lowest, labels) = match &case.arms {
+            CaseArms::Numbers(arms) => match dense_labels(arms, case.default) {
+                Some((lowest, labels)) if takes_word => (Variant::Dense, lowest, labels),
+                _ => (Variant::Plain, 0, arms.iter().map(|arm| arm.2).collect()),
+            },
+            CaseArms::Strings(arms) => (Variant::Plain, 0, arms.iter().map(|arm| arm.2).collect()),
+        };
+        let jumps = Pinned::new(labels.iter().chain([&case.default]).map(|&to| self.jump_to(to)));
+        // The arms stay where they are, because the loaded module keeps the compiled one.
+        let (default, arms) = (labels.len() as u32, &raw const case.arms);
+        let table = CaseTable { jumps: jumps.start(), default, lowest, arms };
+        self.loaded.case_jumps.push(jumps);
+        (variant, Detail::Case(table))
     }
 }
 
@@ -392,7 +369,7 @@ fn dense_labels(arms: &[(i64, i64, u32)], default: u32) -> Option<(i32, Vec<u32>
         return None;
     }
     let label = |value: i64| {
-        exec::search(arms, |bound| bound.cmp(&value)).map_or(default, |arm| arms[arm].2)
+        ops::search(arms, |bound| bound.cmp(&value)).map_or(default, |arm| arms[arm].2)
     };
     Some((lowest, (lowest.into()..=highest).map(label).collect()))
 }

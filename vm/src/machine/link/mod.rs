@@ -4,32 +4,34 @@ mod counts;
 mod data;
 mod load;
 mod lower;
-mod registers;
 
 pub use counts::Tally;
 pub(super) use load::Linker;
 pub use load::{LoadError, Loader};
 
-use super::exec::{CallSite, Cell, Switch, Target, Threaded};
-use super::{Callee, Site};
+use super::cell::{Cell, Jump, Target};
+use super::specialise::{self, GENERAL_HANDLER, Matcher, Plan, WATCH_HANDLER};
+use super::{Callee, Dispatch, Site};
 use crate::code::{Function, Module, Name};
 use crate::heap::{Allocations, Shape};
 use crate::native::NativeFunction;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 /// Memory that cells point into, and that therefore must not move or be borrowed as a whole.
-pub(super) struct Pinned<T: ?Sized>(*mut T);
+pub(super) struct Pinned<T>(*mut [T]);
 
-impl<T: ?Sized> Pinned<T> {
-    pub fn new(value: Box<T>) -> Self {
-        Pinned(Box::into_raw(value))
+impl<T> Pinned<T> {
+    pub fn new(values: impl Iterator<Item = T>) -> Self {
+        Pinned(Box::into_raw(values.collect()))
     }
 
-    pub fn as_ptr(&self) -> *mut T {
-        self.0
+    pub fn start(&self) -> *mut T {
+        self.0.cast()
     }
 }
 
-impl<T: ?Sized> Drop for Pinned<T> {
+impl<T> Drop for Pinned<T> {
     fn drop(&mut self) {
         // SAFETY: it came from a box, and the program that points into it is going too.
         drop(unsafe { Box::from_raw(self.0) });
@@ -42,10 +44,9 @@ pub(super) struct LoadedModule {
     /// The shape of an instance's data.
     pub shape: Shape,
     /// One for each function.
-    pub targets: Pinned<[Target]>,
-    cells: Pinned<[Cell]>,
-    calls: Vec<Pinned<CallSite>>,
-    switches: Vec<Pinned<Switch>>,
+    pub targets: Pinned<Target>,
+    cells: Pinned<Cell>,
+    case_jumps: Vec<Pinned<Jump>>,
 }
 
 pub(super) struct LoadedFunction {
@@ -68,20 +69,43 @@ pub(super) struct OpenFrames {
     pub pointers: Box<[u32]>,
 }
 
+/// What is known of an instruction that its handler does not need.
 pub(super) struct SiteInfo {
     pub cell: *mut Cell,
-    /// The cell's threaded handler, for when it is no longer watched.
-    pub threaded: Threaded,
     pub function: u32,
     /// An entry of [`Program::open_frames`].
     pub open_frames: u32,
     /// Arrivals that no jump has counted, less those that counting would wrongly assume.
     pub arrivals: i64,
     pub allocations: Allocations,
-    pub is_fused: bool,
-    /// How many instructions its threaded handler runs.
-    pub group_length: u8,
-    pub is_watched: bool,
+    pub plan: Plan,
+    /// For `mcall`, `spawn` and `mspawn`.
+    pub call: Option<Box<CallSite>>,
+}
+
+pub(super) struct CallSite {
+    /// The callee's place in its handle.
+    pub member: u32,
+    /// The call's entry in its module's table.
+    pub call: u32,
+    pub module: Module,
+    /// The frame offsets of the arguments that are pointers.
+    pub pointers: Box<[u32]>,
+    /// The frame's size, up to the last argument.
+    pub bytes: usize,
+    /// How often it has called each function, apart from the calls that its cell has counted.
+    counts: IndexMap<Callee, u64, FxBuildHasher>,
+}
+
+impl CallSite {
+    #[inline]
+    pub fn count(&mut self, callee: Callee, calls: u64) {
+        // Most sites only ever call one function.
+        match self.counts.first_mut() {
+            Some((first, count)) if *first == callee => *count += calls,
+            _ => *self.counts.entry(callee).or_default() += calls,
+        }
+    }
 }
 
 pub(super) struct Native {
@@ -101,11 +125,19 @@ pub(super) struct Program {
     pub natives: Vec<Native>,
     /// The most instructions that can run between two checkpoints.
     pub longest_function: u64,
+    pub dispatch: Dispatch,
+    matcher: Matcher,
 }
 
 impl Program {
     pub fn new() -> Program {
         Program { open_frames: vec![OpenFrames::default()], ..Program::default() }
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, site: Site) -> &Cell {
+        // SAFETY: cells last as long as the program, and change only while it is borrowed mutably.
+        unsafe { &*self.sites[site.index()].cell }
     }
 
     #[inline(always)]
@@ -118,10 +150,15 @@ impl Program {
         &self.modules[self.function_at(site).module as usize].module
     }
 
+    #[inline(always)]
+    pub fn call_site(&mut self, site: Site) -> &mut CallSite {
+        self.sites[site.index()].call.as_mut().expect("the instruction has a call site")
+    }
+
     /// The instruction whose cell has this address.
     pub fn site_at(&self, address: usize) -> Option<Site> {
         self.modules.iter().find_map(|module| {
-            let cells = module.cells.as_ptr();
+            let cells = module.cells.0;
             let place = address.checked_sub(cells.addr())? / size_of::<Cell>();
             let first = || self.functions[module.first_function as usize].first_site;
             (place < cells.len()).then(|| Site(first().0 + place as u32))
@@ -133,10 +170,15 @@ impl Program {
         &self.modules[function.module as usize].module.functions[function.index as usize]
     }
 
+    fn cells_of(&self, function: &LoadedFunction) -> &[Cell] {
+        let length = self.source_of(function).instructions.len();
+        // SAFETY: a function has a cell for each instruction; and as for `cell`.
+        unsafe { std::slice::from_raw_parts(function.entry, length) }
+    }
+
     pub fn target(&self, function: u32) -> *const Target {
         let function = &self.functions[function as usize];
-        let targets = self.modules[function.module as usize].targets.as_ptr();
-        targets.cast::<Target>().wrapping_add(function.index as usize)
+        self.modules[function.module as usize].targets.start().wrapping_add(function.index as usize)
     }
 
     pub fn entry_of(&self, callee: Callee) -> Option<Site> {
@@ -144,5 +186,56 @@ impl Program {
             Callee::Function(function) => Some(self.functions[function as usize].first_site),
             Callee::Native(_) => None,
         }
+    }
+
+    /// The function that a call's jump has entered, if it has been taken.
+    pub fn callee_of(&self, entry: Jump) -> Option<Callee> {
+        // SAFETY: a jump that has been taken leads to a cell.
+        let site = (entry.taken > 0).then(|| unsafe { (*entry.to).site })?;
+        Some(Callee::Function(self.sites[site.index()].function))
+    }
+
+    /// The instructions that one dispatch to this one runs, in order.
+    pub fn fused_group(&self, first: Site) -> impl Iterator<Item = Site> {
+        let function = self.function_at(first);
+        let pc = first.index() - function.first_site.index();
+        let group = self.sites[first.index()].plan.group(self.cells_of(function), pc);
+        group.map(|pc| Site(function.first_site.0 + pc as u32))
+    }
+
+    /// Gives a function's cells their handlers.
+    pub fn choose_handlers(&mut self, function: u32) {
+        let mut matcher = std::mem::take(&mut self.matcher);
+        let function = &self.functions[function as usize];
+        let (cells, first) = (self.cells_of(function), function.first_site.0);
+        let fuses = self.dispatch == Dispatch::Fused;
+        let source = &self.source_of(function).instructions;
+        for (site, plan) in (first..).zip(specialise::plan(cells, source, &mut matcher, fuses)) {
+            self.sites[site as usize].plan = plan;
+            self.set_watched(Site(site), self.cell(Site(site)).is_watched);
+        }
+        self.matcher = matcher;
+    }
+
+    /// Makes the groups that run this instruction run one at a time, until their first instructions
+    /// are next [unwatched](Self::set_watched).
+    pub fn unfuse(&mut self, member: Site) {
+        for first in
+            self.cells_of(self.function_at(member)).iter().map(|cell| cell.site).collect::<Vec<_>>()
+        {
+            if !self.cell(first).is_watched && self.fused_group(first).any(|site| site == member) {
+                // SAFETY: the program is borrowed mutably, and that handler suits any cell.
+                unsafe { (*self.sites[first.index()].cell).handler = GENERAL_HANDLER };
+            }
+        }
+    }
+
+    /// Says whether a dispatch to this instruction stops a free run.
+    pub fn set_watched(&mut self, site: Site, is_watched: bool) {
+        let site = &self.sites[site.index()];
+        // SAFETY: the program is borrowed mutably, so nothing else refers to the cell.
+        let cell = unsafe { &mut *site.cell };
+        cell.is_watched = is_watched;
+        cell.handler = if is_watched { WATCH_HANDLER } else { site.plan.handler };
     }
 }

@@ -3,13 +3,14 @@
 mod channel;
 mod stack;
 mod unwind;
+mod waiters;
 
-pub(super) use channel::Waiters;
 pub(super) use stack::Activation;
+pub(super) use waiters::Waiters;
 
 use super::ThreadId;
-use super::exec::Cell;
-use crate::heap::{Block, Object, Shape};
+use super::cell::Cell;
+use crate::heap::{Object, RawMemory, Shape};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
@@ -30,7 +31,7 @@ pub(super) struct Thread {
     pub id: u32,
     pub slot: u32,
     /// Room for the first function's result, then the frames.
-    pub stack: Block,
+    pub stack: RawMemory,
     pub result: Shape,
     pub ip: *mut Cell,
     pub fp: *mut u8,

@@ -1,11 +1,11 @@
 //! Making, walking, growing and freeing stacks.
 
 use super::{Thread, ThreadState};
-use crate::code::Op;
 use crate::heap::{Allocated, Object, SLOT, Shape};
-use crate::machine::exec::{CROSSES_MODULE, CallSite, Cell, Exit, FRAME_HEADER, Flow};
-use crate::machine::exec::{FrameHeader, Target};
-use crate::machine::{Callee, Site, ThreadId, Vm};
+use crate::machine::cell::{Cell, Target};
+use crate::machine::exit::{OpResult, fault};
+use crate::machine::frame::{FRAME_HEADER, FrameHeader, Handle};
+use crate::machine::{Callee, Fault, Site, ThreadId, Vm};
 
 /// What a thread is charged for its entries in the scheduler's, system's and probe's tables.
 const THREAD_OVERHEAD: usize = 512;
@@ -33,9 +33,9 @@ impl Activation {
     fn caller(&self) -> Option<Activation> {
         // SAFETY: every frame begins with a header, which its call filled in.
         unsafe {
-            let header = &*self.fp.cast::<FrameHeader>();
-            let (resume, fp) = header.caller_registers()?;
-            let instance = if header.crosses_module() { header.caller } else { self.instance };
+            let (resume, fp) = FrameHeader::caller(self.fp)?;
+            let saved = (*self.fp.cast::<FrameHeader>()).caller_instance;
+            let instance = if saved.is_nil() { self.instance } else { saved };
             Some(Activation { cell: resume.sub(1), fp, instance })
         }
     }
@@ -43,7 +43,7 @@ impl Activation {
     /// The instruction that counting assumes to follow this one.
     pub(super) fn successor(&self) -> Option<Site> {
         // SAFETY: cells last as long as the VM.
-        let op: Op = unsafe { (*self.cell).op };
+        let op = unsafe { (*self.cell).op };
         op.falls_through().then(|| Site(self.site().0 + 1))
     }
 }
@@ -74,22 +74,29 @@ impl Thread {
 impl Vm {
     /// Makes a ready thread that stands at `target`, and gives its frame. The result will be left
     /// at the start of its stack.
+    ///
+    /// # Safety
+    /// `target` is a compiled function, and `instance` is live data of its module.
     pub(in crate::machine) unsafe fn start_thread(
         &mut self,
         instance: Object,
         target: Target,
         parent: Option<u32>,
     ) -> Allocated<(ThreadId, *mut u8)> {
-        let function = self.program.function_at((*target.entry).site);
+        // SAFETY: a compiled function has a first cell.
+        let function = self.program.function_at(unsafe { (*target.entry).site });
         let module = &self.program.modules[function.module as usize].module;
         let layout = module.signature(function.index as usize).1.map(|ty| module.layout(ty));
         let result = layout.map_or(Ok(Shape::PLAIN), |layout| self.heap.shape(layout))?;
         let result_bytes = layout.map_or(0, |layout| layout.len() * SLOT);
         let bytes = (result_bytes + target.extent as usize).next_power_of_two();
         let stack = self.heap.reserve(bytes, THREAD_OVERHEAD)?;
-        let fp = stack.start.add(result_bytes);
-        let bottom = std::ptr::without_provenance_mut(CROSSES_MODULE);
-        *fp.cast() = FrameHeader { resume: bottom, result: stack.start, caller: Object::NIL };
+        let fp = stack.start.wrapping_add(result_bytes);
+        // SAFETY: the stack has room for the frame, and the instance is live.
+        unsafe {
+            (*fp.cast::<FrameHeader>()).result = stack.start;
+            instance.retain();
+        }
         let identity = self.threads.add(|ThreadId { id, slot }| Thread {
             id,
             slot,
@@ -97,7 +104,7 @@ impl Vm {
             result,
             ip: target.entry,
             fp,
-            instance: instance.retain(),
+            instance,
             state: ThreadState::Ready,
             is_midway: false,
             repeats_native: None,
@@ -108,82 +115,115 @@ impl Vm {
         Ok((identity, fp))
     }
 
-    /// Moves the arguments in an open frame to a new thread.
+    /// Runs the `spawn` at `site`: moves the arguments in its open frame to a new thread.
+    ///
+    /// # Safety
+    /// `frame` is that open frame, and `function` a live handle on the one function to start.
     #[inline(never)]
     pub(in crate::machine) unsafe fn spawn(
         &mut self,
-        instance: Object,
-        target: *const Target,
-        call: *mut CallSite,
-        frame: *mut FrameHeader,
-    ) -> Flow {
-        let Some(callee @ Callee::Function(_)) = (*target).callee else {
-            return Err(Exit::NilModule);
-        };
-        let parent = self.threads.running().id;
-        let (_, fp) = self.start_thread(instance, *target, Some(parent))?;
-        let (arguments, bytes) = (frame.add(1).cast::<u8>(), (*call).bytes - FRAME_HEADER);
-        fp.add(FRAME_HEADER).copy_from(arguments, bytes);
-        arguments.write_bytes(0, bytes);
-        (*call).counts.add(callee);
+        site: Site,
+        function: Handle,
+        frame: *mut u8,
+    ) -> OpResult {
+        // SAFETY: the function takes those arguments, so both frames have room for them.
+        unsafe {
+            let Some(callee @ Callee::Function(_)) = (*function.targets).callee else {
+                return fault(Fault::NilModule);
+            };
+            let parent = self.threads.running().id;
+            let (_, fp) = self.start_thread(function.instance, *function.targets, Some(parent))?;
+            let call = self.program.call_site(site);
+            let (arguments, bytes) = (frame.add(FRAME_HEADER), call.bytes - FRAME_HEADER);
+            fp.add(FRAME_HEADER).copy_from(arguments, bytes);
+            arguments.write_bytes(0, bytes);
+            call.count(callee, 1);
+        }
         Ok(())
     }
 
-    /// Moves the running thread to a stack that reaches the address in `latest`.
-    pub(in crate::machine) unsafe fn grow_stack(&mut self) -> Flow {
+    /// Moves the running thread to a stack with room for the call at `cell`, and gives the new
+    /// place of its frame `fp`. `None` is a stack overflow.
+    ///
+    /// # Safety
+    /// The thread stands at that call, in that frame.
+    #[cold]
+    pub(in crate::machine) unsafe fn grow_stack(
+        &mut self,
+        cell: *mut Cell,
+        fp: *mut u8,
+    ) -> Option<*mut u8> {
+        // SAFETY: the caller's promise.
+        let (open_frame, extent) =
+            unsafe { ((*cell).open_frame_offset(), (*cell).callee_extent()) };
         let old = &self.threads.running().stack;
         let (start, old_bytes) = (old.start, old.bytes);
-        let bytes = (self.cpu.held().0.addr() - start.addr()).next_power_of_two();
+        let bytes = (fp.addr() - start.addr() + open_frame + extent).checked_next_power_of_two()?;
         if bytes > LARGE_STACK.max(self.heap.budget.limit() / 4) {
-            return Err(Exit::StackOverflow);
+            return None;
         }
-        let stack = self.heap.reserve(bytes, 0).map_err(|_| Exit::StackOverflow)?;
-        stack.start.copy_from(start, old_bytes);
+        let stack = self.heap.reserve(bytes, 0).ok()?;
         let moved = |address: *mut u8| match address.addr().wrapping_sub(start.addr()) {
-            offset if offset <= old_bytes => stack.start.add(offset),
+            offset if offset <= old_bytes => stack.start.wrapping_add(offset),
             _ => address,
         };
-        // Only results' places point into a stack: those of the frames, and of the one now open.
-        self.cpu.fp = moved(self.cpu.fp);
-        let top = Activation { cell: self.cpu.ip, fp: self.cpu.fp, instance: self.instance };
-        let frames = std::iter::successors(Some(top), Activation::caller).map(|frame| frame.fp);
-        for frame in frames.chain([top.fp.add((*top.cell).operands[1] as usize)]) {
-            let header = &mut *frame.cast::<FrameHeader>();
-            header.result = moved(header.result);
+        let top = Activation { cell, fp: moved(fp), instance: self.instance };
+        // SAFETY: the new stack is the larger, and each frame in it begins with a header.
+        unsafe {
+            stack.start.copy_from(start, old_bytes);
+            // Only results' places point into a stack: those of the frames, and of the one now open.
+            let frames = std::iter::successors(Some(top), Activation::caller).map(|frame| frame.fp);
+            for frame in frames.chain([top.fp.add(open_frame)]) {
+                let header = &mut *frame.cast::<FrameHeader>();
+                header.result = moved(header.result);
+            }
         }
-        self.stack_end = stack.start.add(bytes);
+        self.stack_end = stack.start.wrapping_add(bytes);
         let old = std::mem::replace(&mut self.threads.running().stack, stack);
         self.heap.unreserve(old, 0);
-        Ok(())
+        Some(top.fp)
     }
 
     /// Drops what is held by the frames that are open at `frame`'s instruction.
+    ///
+    /// # Safety
+    /// `frame` is the top of a thread that will not go on with that instruction.
     pub(super) unsafe fn clear_open_frames(&mut self, frame: Activation) {
         let open = self.program.sites[frame.site().index()].open_frames;
         if open != 0 {
             let open = &self.program.open_frames[open as usize];
             let start = self.program.function_at(frame.site()).bytes;
-            self.heap.clear(frame.fp, &open.pointers);
-            frame.fp.add(start).write_bytes(0, open.end - start);
+            // SAFETY: lowering noted where those frames and their pointers lie.
+            unsafe {
+                self.heap.clear(frame.fp, &open.pointers);
+                frame.fp.add(start).write_bytes(0, open.end - start);
+            }
         }
     }
 
     /// Drops what the top frame of a thread holds, and goes back to its caller, midway in the call.
     /// Says whether there was one.
+    ///
+    /// # Safety
+    /// The thread's saved registers are up to date, and no offer or result points into the frame.
     pub(super) unsafe fn pop_frame(&mut self, slot: u32) -> bool {
         let thread = self.threads.get_mut(slot);
         let frame = thread.top();
         let caller = frame.caller();
-        if let Some(caller) = caller {
-            (thread.ip, thread.fp, thread.is_midway) = (caller.cell.add(1), caller.fp, true);
-            if (*frame.fp.cast::<FrameHeader>()).crosses_module() {
-                self.heap.replace(&raw mut thread.instance, caller.instance);
+        // SAFETY: the frame is laid out as its function says, and its header holds a counted
+        // reference to the caller's instance or nil.
+        unsafe {
+            if let Some(caller) = caller {
+                (thread.ip, thread.fp, thread.is_midway) = (caller.cell.add(1), caller.fp, true);
+                if !(*frame.fp.cast::<FrameHeader>()).caller_instance.is_nil() {
+                    self.heap.replace(&raw mut thread.instance, caller.instance);
+                }
             }
+            self.clear_open_frames(frame);
+            let function = self.program.function_at(frame.site());
+            self.heap.clear(frame.fp, &function.pointers);
+            frame.fp.write_bytes(0, function.bytes);
         }
-        self.clear_open_frames(frame);
-        let function = self.program.function_at(frame.site());
-        self.heap.clear(frame.fp, &function.pointers);
-        frame.fp.write_bytes(0, function.bytes);
         caller.is_some()
     }
 

@@ -1,0 +1,107 @@
+//! Branches and `case`. A function that gives `true` makes its instruction jump.
+
+use crate::code::CaseArms;
+use crate::heap::{Object, Str};
+use crate::machine::cpu::{Cpu, Route};
+use crate::machine::exit::OpResult;
+use std::cmp::Ordering;
+
+#[inline] pub fn jmp() -> bool { true }
+
+#[inline] pub fn beqb(a: u8, b: u8) -> bool { a == b }
+#[inline] pub fn bneb(a: u8, b: u8) -> bool { a != b }
+#[inline] pub fn bltb(a: u8, b: u8) -> bool { a < b }
+#[inline] pub fn bleb(a: u8, b: u8) -> bool { a <= b }
+#[inline] pub fn bgtb(a: u8, b: u8) -> bool { a > b }
+#[inline] pub fn bgeb(a: u8, b: u8) -> bool { a >= b }
+
+#[inline] pub fn beqw(a: i32, b: i32) -> bool { a == b }
+#[inline] pub fn bnew(a: i32, b: i32) -> bool { a != b }
+#[inline] pub fn bltw(a: i32, b: i32) -> bool { a < b }
+#[inline] pub fn blew(a: i32, b: i32) -> bool { a <= b }
+#[inline] pub fn bgtw(a: i32, b: i32) -> bool { a > b }
+#[inline] pub fn bgew(a: i32, b: i32) -> bool { a >= b }
+
+#[inline] pub fn beql(a: i64, b: i64) -> bool { a == b }
+#[inline] pub fn bnel(a: i64, b: i64) -> bool { a != b }
+#[inline] pub fn bltl(a: i64, b: i64) -> bool { a < b }
+#[inline] pub fn blel(a: i64, b: i64) -> bool { a <= b }
+#[inline] pub fn bgtl(a: i64, b: i64) -> bool { a > b }
+#[inline] pub fn bgel(a: i64, b: i64) -> bool { a >= b }
+
+#[inline] pub fn beqf(a: f64, b: f64) -> bool { a == b }
+#[inline] pub fn bnef(a: f64, b: f64) -> bool { a != b }
+#[inline] pub fn bltf(a: f64, b: f64) -> bool { a < b }
+#[inline] pub fn blef(a: f64, b: f64) -> bool { a <= b }
+#[inline] pub fn bgtf(a: f64, b: f64) -> bool { a > b }
+#[inline] pub fn bgef(a: f64, b: f64) -> bool { a >= b }
+
+#[inline] pub fn beqc(a: Str, b: Str) -> bool { a == b }
+#[inline] pub fn bnec(a: Str, b: Str) -> bool { a != b }
+#[inline] pub fn bltc(a: Str, b: Str) -> bool { a < b }
+#[inline] pub fn blec(a: Str, b: Str) -> bool { a <= b }
+#[inline] pub fn bgtc(a: Str, b: Str) -> bool { a > b }
+#[inline] pub fn bgec(a: Str, b: Str) -> bool { a >= b }
+
+#[inline] pub fn beqw_pointers(a: Object, b: Object) -> bool { a == b }
+#[inline] pub fn bnew_pointers(a: Object, b: Object) -> bool { a != b }
+
+/// # Safety
+/// Running `case`.
+#[inline(always)]
+pub unsafe fn case(cpu: &mut Cpu, a: i32) -> OpResult<Route> {
+    casel(cpu, a.into())
+}
+
+/// # Safety
+/// Running `casel`.
+#[inline(always)]
+pub unsafe fn casel(cpu: &mut Cpu, a: i64) -> OpResult<Route> {
+    let CaseArms::Numbers(arms) = &*cpu.cell().case_table().arms else { unreachable!() };
+    take_arm(cpu, search(arms, |bound| bound.cmp(&a)))
+}
+
+/// # Safety
+/// Running `casec`.
+#[inline(always)]
+pub unsafe fn casec(cpu: &mut Cpu, a: Str) -> OpResult<Route> {
+    let CaseArms::Strings(arms) = &*cpu.cell().case_table().arms else { unreachable!() };
+    take_arm(cpu, search_strings(arms, a))
+}
+
+/// # Safety
+/// Running a `case` that has a jump for each value.
+#[inline(always)]
+pub unsafe fn case_dense(cpu: &mut Cpu, a: i32) -> OpResult<Route> {
+    let table = cpu.cell().case_table();
+    // As unsigned, a value below the lowest is too large.
+    let place = (a.wrapping_sub(table.lowest) as u32).min(table.default);
+    take_arm(cpu, Some(place as usize))
+}
+
+/// Takes one of a `case`'s jumps, or its default.
+///
+/// # Safety
+/// Running a `case` that has this jump.
+#[inline(always)]
+unsafe fn take_arm(cpu: &mut Cpu, arm: Option<usize>) -> OpResult<Route> {
+    let table = cpu.cell().case_table();
+    let place = arm.unwrap_or(table.default as usize);
+    debug_assert!(place <= table.default as usize);
+    cpu.transfer((*table.jumps.add(place)).take())
+}
+
+/// The arm whose range holds a key, given how a bound compares with that key.
+#[inline(always)]
+pub fn search<B>(arms: &[(B, B, u32)], order: impl Fn(&B) -> Ordering) -> Option<usize> {
+    let index = arms.partition_point(|(_, highest, _)| order(highest).is_lt());
+    arms.get(index).is_some_and(|(lowest, ..)| order(lowest).is_le()).then_some(index)
+}
+
+#[inline(never)]
+fn search_strings(arms: &[(String, String, u32)], key: Str) -> Option<usize> {
+    match key.text().as_ascii() {
+        Some(key) => search(arms, |bound| crate::heap::compare_bytes(bound.as_bytes(), key.as_bytes())),
+        None => search(arms, |bound| bound.chars().cmp(key.text().chars())),
+    }
+}
