@@ -85,6 +85,9 @@ fn assert_adds_up(profile: &Profile) {
         let [min, mean, max] =
             [instruction.min_ns, instruction.mean_ns, instruction.max_ns].map(Option::unwrap);
         assert!(0.0 <= min && min <= mean && mean <= max, "{instruction:?}");
+        let deviation = instruction.stddev_ns.unwrap();
+        assert_eq!(deviation == 0.0, min == max, "{instruction:?}");
+        assert!(deviation.powi(2) <= (max - mean) * (mean - min), "{instruction:?}");
         assert!(instruction.timed <= instruction.count, "{instruction:?}");
     }
     if profile.mode == Mode::Exact {
@@ -92,6 +95,7 @@ fn assert_adds_up(profile: &Profile) {
     }
     let steps: u64 = profile.instructions.iter().map(|instruction| instruction.count).sum();
     assert_eq!(profile.tree.iter().map(|node| node.steps).sum::<u64>(), steps);
+    assert_eq!(profile.threads.iter().filter_map(|thread| thread.steps).sum::<u64>(), steps);
     let ns: f64 = profile.instructions.iter().filter_map(|i| i.total_ns).sum();
     assert_near(profile.tree.iter().filter_map(|node| node.self_ns).sum(), ns, 1e-6 * ns);
 }
@@ -275,4 +279,96 @@ fn the_standard_clock_times_every_opcode() {
     let profile = run(ALTERNATES, &Arc::default(), Profiler::new(settings).unwrap());
     assert_eq!(profile.timing.as_ref().unwrap().clock, "monotonic");
     assert_eq!(find(&profile, "main", "mcall").timed, 1000);
+}
+
+#[test]
+fn with_no_mode_a_short_run_is_stamped_whole_and_a_long_one_for_its_opening() {
+    let stamped = |passes: u32| {
+        let source = format!("main() {{ for(i := 0; i < {passes}; i++) ; }}");
+        let profile = profile_with(Settings::default(), &source);
+        (profile.mode, profile.instructions.iter().map(|i| i.timed).sum::<u64>() / 100_000)
+    };
+    assert_eq!(stamped(100_000), (Mode::Exact, 3));
+    assert_eq!(stamped(1_000_000), (Mode::Sample, 10));
+}
+
+#[test]
+fn threads_and_their_opcodes_are_counted_in_every_mode() {
+    let source =
+        "main() { for(i := 0; i < 100; i++) { spawn brief(i); for(j := 0; j < 9000; j++) ; } }
+        brief(n: int) { while(n-- > 0) ; }";
+    let [exact, others @ ..] = MODES.map(|mode| profile(mode, source));
+    assert_eq!(exact.threads.iter().map(|thread| thread.threads).sum::<u64>(), 101);
+    for profile in others {
+        assert_eq!(profile.threads, exact.threads);
+        assert_eq!(nodes(&profile, "brief").iter().map(|node| node.1).sum::<u64>(), 100);
+    }
+}
+
+#[test]
+fn calls_from_a_host_are_counted_in_every_mode() {
+    let source = "implement T; T: module { f: fn(); }; f() { for(i := 0; i < 300; i++) ; }";
+    for mode in MODES {
+        let mut script = cost::Script::builder().compile("t.b", source).unwrap();
+        script.start_profiling(Settings { mode, ..Settings::default() }).unwrap();
+        (0..500).for_each(|_| script.call::<()>("f", ()).unwrap());
+        let profile = script.profile().unwrap();
+        assert_eq!(nodes(&profile, "f").iter().map(|node| node.1).sum::<u64>(), 500, "{mode:?}");
+    }
+}
+
+#[test]
+fn waits_are_told_apart_by_stack() {
+    let source = "main() { c := chan of int; spawn worker(c); brief(c); long(c); }
+        brief(c: chan of int) { wait(c); } long(c: chan of int) { wait(c); } wait(c: chan of int) { <-c; }
+        worker(c: chan of int) { work(50000); c <-= 1; work(450000); c <-= 1; }
+        work(n: int) { while(n-- > 0) time->spend(100); }";
+    let profile = profile(Mode::Sample, source);
+    let waits = profile.tree.iter().filter(|node| profile.functions[node.function].name == "wait");
+    let [brief, long] = waits.map(|node| node.blocked_ns).collect::<Vec<_>>()[..] else { panic!() };
+    assert_near(long / brief, 9.0, 0.5);
+}
+
+#[test]
+fn time_outside_the_regions_is_not_the_probes() {
+    let source = r#"main() { ctl := sys->open("/dev/kpctl", Sys->OWRITE);
+        sys->fprint(ctl, "start"); sys->fprint(ctl, "stop");
+        time->spend(1000000); sys->fprint(ctl, "start"); }"#;
+    let profile = profile(Mode::Exact, source);
+    assert!(profile.activity(ActivityKind::Probe).1 < 10_000.0);
+    assert!(profile.timing.unwrap().wall_ns < 500_000.0);
+}
+
+#[test]
+fn a_slow_execution_is_not_blamed_on_growth_that_another_caused() {
+    let source = "main() { a := array[100000] of byte; time->interrupt(9, 9000); for(i := 0; i < 9; i++) ; }";
+    assert_eq!(profile(Mode::Exact, source).outliers[0].cause, Cause::Host);
+}
+
+/// Real time, from the real observer. The functions burn processor time, which a busy machine
+/// does not change, and almost none of their calls is stamped.
+#[cfg(unix)]
+#[test]
+fn the_observer_finds_the_time_of_what_was_not_stamped() {
+    use rustix::time::{ClockId, clock_gettime};
+    let burn = |_: &mut Context, ns: i32| {
+        let now = || std::time::Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap();
+        let until = now() + std::time::Duration::from_nanos(ns as u64);
+        while now() < until {}
+    };
+    // The calls that are sure to be stamped burn nothing, so the stamps foretell nothing.
+    let source = r#"implement T; include "fire.m"; T: module { f: fn(); }; fire: Fire;
+        f() { fire = load Fire Fire->PATH;
+            for(i := -3000; i < 4000; i++) { cheap(i >= 0); dear(i >= 0); } }
+        cheap(on: int) { fire->burn(on * 30000); } dear(on: int) { fire->burn(on * 90000); }"#;
+    let fire = NativeModule::new("$Fire").function("burn", burn);
+    let mut script = cost::Script::builder().module(fire).compile("t.b", source).unwrap();
+    script.start_profiling(Settings { mode: Mode::Sample, ..Settings::default() }).unwrap();
+    script.call::<()>("f", ()).unwrap();
+    let profile = script.profile().unwrap();
+    for (function, ms) in [("cheap", 120.0), ("dear", 360.0)] {
+        let call = find(&profile, function, "mcall");
+        assert!(call.timed < call.count / 10 && call.observations > 20, "{call:?}");
+        assert_near(call.total_ns.unwrap() / 1e6, ms, 60.0);
+    }
 }
