@@ -6,8 +6,9 @@
 
 mod common;
 
-use common::{cost, median, name, output, profile, programs, words};
+use common::{cost, name, output, profile, programs, words};
 use cost::profile::{Instruction, Profile};
+use cost::stats::median;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 

@@ -372,3 +372,24 @@ fn the_observer_finds_the_time_of_what_was_not_stamped() {
         assert_near(call.total_ns.unwrap() / 1e6, ms, 60.0);
     }
 }
+
+/// The same loop, stamped whole and replayed several times, and then observed in a long run.
+#[test]
+fn replays_give_a_short_run_the_means_of_a_long_one() {
+    let mean_ns = |passes: u32| {
+        let source = tempfile::Builder::new().suffix(".b").tempfile().unwrap();
+        let main = format!("main() {{ for(i := 0; i < {passes}; i++) ; }}");
+        std::fs::write(&source, format!("{PRELUDE}{main}")).unwrap();
+        let mut cost = std::process::Command::new(env!("CARGO_BIN_EXE_cost"));
+        let json = cost.args(["--format", "json"]).arg(source.path()).output().unwrap().stdout;
+        let profile = Profile::from_json(&json).unwrap();
+        assert_adds_up(&profile);
+        let body = profile.instructions.iter().filter(|i| i.function == "main");
+        let ns: f64 = body.filter_map(|i| i.total_ns).sum();
+        (profile.mode, profile.timing.unwrap().replays, ns / f64::from(passes))
+    };
+    let ((short, replays, short_ns), (long, _, long_ns)) = (mean_ns(30_000), mean_ns(20_000_000));
+    assert_eq!((short, long), (Mode::Exact, Mode::Sample));
+    assert!(replays > 0);
+    assert!((0.25..4.0).contains(&(short_ns / long_ns)), "{short_ns} against {long_ns}");
+}
