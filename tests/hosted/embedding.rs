@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use cost::profile::Ending;
 use cost::vm::{CallError, Cause, Control, Pace, Probe, Site, Vm};
 use cost::*;
-use cost_tests::{Captured, assert_leaves_no_heap, assert_same_counts};
+use cost_tests::{Captured, assert_leaves_no_heap, assert_same_counts, cause, refusal};
 
 const SOURCE: &str = include_str!("script.b");
 
@@ -28,11 +28,6 @@ fn load(builder: Builder) -> Script {
 
 fn script() -> Script {
     load(Script::builder())
-}
-
-fn cause(error: Error) -> Cause {
-    let Error::Failed(failure) = error else { panic!("{error:?}") };
-    failure.cause
 }
 
 #[test]
@@ -63,8 +58,8 @@ fn errors_are_typed_and_the_script_survives_them() {
     }
     let raised = script.call::<f64>("bill", "gin".to_string()).unwrap_err();
     assert!(raised.to_string().contains("bill at script.b:"), "{raised}");
-    assert_eq!(cause(raised), Cause::Exception("no gin".into()));
-    assert_eq!(cause(script.call::<()>("stick", ()).unwrap_err()), Cause::Deadlock);
+    assert_eq!(cause::<()>(Err(raised)), Cause::Exception("no gin".into()));
+    assert_eq!(cause(script.call::<()>("stick", ())), Cause::Deadlock);
     assert_eq!(script.call::<i32>("sum", 4).unwrap(), 6);
     assert_leaves_no_heap(script);
 }
@@ -83,7 +78,7 @@ fn limits_end_a_call_and_not_the_script() {
     let builder = Script::builder().max_steps(100_000).max_memory(4 << 20);
     let mut script = load(builder.stop_flag(stop.clone()));
     assert!(matches!(script.call::<i32>("sum", i32::MAX), Err(Error::StepLimit(100_000))));
-    assert_eq!(cause(script.call::<()>("hoard", ()).unwrap_err()), Cause::OutOfMemory);
+    assert_eq!(cause(script.call::<()>("hoard", ())), Cause::OutOfMemory);
     stop.store(true, Ordering::Relaxed);
     assert!(matches!(script.call::<i32>("sum", 4), Err(Error::Stopped)));
     stop.store(false, Ordering::Relaxed);
@@ -215,8 +210,26 @@ fn a_vm_whose_host_function_panicked_never_runs_again() {
         g(): int { return 1; }"#;
     let mut script = Script::builder().module(broken).compile("p.b", source).unwrap();
     assert_eq!(script.call::<i32>("g", ()).unwrap(), 1);
-    for function in ["f", "g"] {
-        let call = std::panic::AssertUnwindSafe(|| script.call::<i32>(function, ()));
-        assert!(std::panic::catch_unwind(call).is_err());
+    let pending = script.start::<i32>("g", ()).unwrap();
+    script.start_profiling(Settings::default()).unwrap();
+    let call = std::panic::AssertUnwindSafe(|| script.call::<i32>("f", ()));
+    assert!(std::panic::catch_unwind(call).is_err());
+    assert_eq!(refusal(script.call::<i32>("g", ())), CallError::Poisoned);
+    assert_eq!(refusal(script.resume(&pending, 100)), CallError::Poisoned);
+    assert_eq!(refusal(script.reload(source)), CallError::Poisoned);
+    assert!(
+        matches!(script.run(100), vm::Outcome::Failed(failure) if failure.cause == Cause::Poisoned)
+    );
+    assert!(script.stop_profiling().is_some());
+}
+
+#[test]
+fn a_profile_can_be_taken_at_intervals() {
+    let mut script = script();
+    script.start_profiling(Settings { mode: Mode::Sample, ..Settings::default() }).unwrap();
+    for calls in [3, 0, 5000] {
+        (0..calls).for_each(|_| _ = script.call::<f64>("bill", "tea".to_string()).unwrap());
+        let profile = script.take_profile().unwrap();
+        assert_eq!(profile.instructions.iter().map(|row| row.count).max(), Some(calls));
     }
 }

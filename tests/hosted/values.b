@@ -24,6 +24,8 @@ Values: module
 	iskept: fn(c: ref World->Counter): int;
 	fetch: fn(): ref World->Counter;
 	absorb: fn(a, b: ref World->Counter);
+	overwrite: fn(a, b: ref World->Counter): int;
+	mark: fn(marks: array of World->Mark, mark: World->Mark, n: int): (World->Mark, int);
 	forge: fn();
 	copy: fn(c: ref World->Counter);
 };
@@ -96,5 +98,7 @@ keep(c: ref Counter) { kept = c; }
 iskept(c: ref Counter): int { return c == kept; }
 fetch(): ref Counter { return kept; }
 absorb(a, b: ref Counter) { a.absorb(b); }
+overwrite(a, b: ref Counter): int { *a = *b; return a.add(1); }
+mark(marks: array of World->Mark, nil: World->Mark, n: int): (World->Mark, int) { return (marks[1], n); }
 forge() { (ref Counter).add(1); }
 copy(c: ref Counter) { (ref *c).add(1); }

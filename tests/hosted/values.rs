@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cost::vm::native::Opaque;
 use cost::vm::{CallError, Cause};
 use cost::*;
-use cost_tests::assert_leaves_no_heap;
+use cost_tests::{assert_leaves_no_heap, cause, refusal};
 
 #[derive(Adt, Clone, Debug, PartialEq)]
 struct Point(f32, f32);
@@ -29,6 +29,9 @@ enum Expression {
     Negative(Box<Expression>),
 }
 
+#[derive(Adt, Debug, PartialEq)]
+struct Mark;
+
 struct Counter {
     count: i32,
     _alive: Arc<()>,
@@ -50,7 +53,7 @@ fn counter(alive: &Arc<()>) -> Handle<Counter> {
 
 fn script() -> Script {
     let world = NativeModule::new("$World")
-        .declare::<(Ship, Expression)>()
+        .declare::<(Ship, Expression, Mark)>()
         .function("mirror", |_: &mut Context, at: Point| Point(at.1, at.0))
         .function("lamp", |_: &mut Context| Handle::new(Lamp))
         .method("add", |_: &mut Context, this: &mut Counter, n: i32| {
@@ -69,20 +72,13 @@ fn script() -> Script {
 }
 
 #[track_caller]
-fn refusal<T: std::fmt::Debug>(result: Result<T, Error>) -> CallError {
-    let Err(Error::Call(error)) = result else { panic!("{result:?}") };
-    error
-}
-
-#[track_caller]
 fn assert_wrong_type<T: std::fmt::Debug>(result: Result<T, Error>) {
     assert!(matches!(refusal(result), CallError::WrongType { .. }));
 }
 
 #[track_caller]
 fn assert_raises(result: Result<(), Error>, error: ValueError) {
-    let Err(Error::Failed(failure)) = result else { panic!("{result:?}") };
-    assert_eq!(failure.cause, Cause::Exception(error.to_string()));
+    assert_eq!(cause(result), Cause::Exception(error.to_string()));
 }
 
 #[test]
@@ -92,6 +88,7 @@ fn a_struct_crosses_with_its_field_names() {
     let towing = Some(Box::new(tug.clone()));
     let expected = Ship { name: "tug2".into(), at: Point(2.0, 1.0), len: 12, r#move: 3, towing };
     assert_eq!(script.call::<Ship>("tow", tug).unwrap(), expected);
+    assert_eq!(script.call::<(Mark, i32)>("mark", (vec![Mark, Mark], Mark, 7)).unwrap(), (Mark, 7));
     assert_leaves_no_heap(script);
 }
 
@@ -187,6 +184,9 @@ fn a_host_object_is_dropped_when_the_script_lets_go() {
 fn a_host_object_cannot_be_forged_or_mistaken() {
     let (mut script, alive) = (script(), Arc::new(()));
     assert_wrong_type(script.call::<i32>("bump", Handle::new(Lamp)));
+    let victim = counter(&alive);
+    script.call::<i32>("overwrite", (victim.clone(), counter(&alive))).unwrap();
+    assert_eq!(victim.lock().unwrap().count, 1);
     assert_raises(script.call("forge", ()), ValueError::NotTheHosts);
     assert_raises(script.call("copy", counter(&alive)), ValueError::NotTheHosts);
     assert_raises(script.call("absorb", (counter(&alive), Opaque)), ValueError::Nil);

@@ -2,11 +2,12 @@
 //!
 //! `e2e` drives the command line, and `hosted` the embedding API. This library holds what they share.
 
+use std::fmt::Debug;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
-use cost::vm::Vm;
-use cost::{Profile, Script};
+use cost::vm::{CallError, Cause, Vm};
+use cost::{Error, Profile, Script};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/embedding.md")]
@@ -30,6 +31,20 @@ impl Write for Captured {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
+}
+
+/// Why the host was refused. Panics on any other result.
+#[track_caller]
+pub fn refusal<T: Debug>(result: Result<T, Error>) -> CallError {
+    let Err(Error::Call(error)) = result else { panic!("{result:?}") };
+    error
+}
+
+/// Why a script failed. Panics on any other result.
+#[track_caller]
+pub fn cause<T: Debug>(result: Result<T, Error>) -> Cause {
+    let Err(Error::Failed(failure)) = result else { panic!("{result:?}") };
+    failure.cause
 }
 
 /// Checks that two runs executed each instruction, and made each call, equally often.

@@ -15,7 +15,6 @@ pub mod host;
 mod machine;
 pub mod native;
 mod outcome;
-mod probe;
 mod system;
 #[doc(hidden)]
 pub mod text;
@@ -23,4 +22,3 @@ pub mod text;
 pub use heap::Allocations;
 pub use machine::*;
 pub use outcome::{Cause, Failure, Fault, Location, Outcome, Trace};
-pub use probe::{Callee, Chore, Event, NoProbe, Pace, Probe, Site, ThreadId};

@@ -1,19 +1,18 @@
 //! How a run ends.
 
-use crate::Vm;
 use crate::code::Op;
 use std::fmt;
 
 /// How many of a stack's innermost and outermost frames a trace keeps.
-const INNER_FRAMES: usize = 12;
-const OUTER_FRAMES: usize = 4;
+pub(crate) const INNER_FRAMES: usize = 12;
+pub(crate) const OUTER_FRAMES: usize = 4;
 /// How many threads of a deadlock are shown with their whole stacks, rather than one line.
 const FULL_TRACES: usize = 8;
 
-/// Why [`Vm::run`] returned.
+/// Why [`Vm::run`](crate::Vm::run) returned.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// The call returned, or the program has no thread left that can run.
+    /// The call returned, or no thread can run and the VM is not to wait for one.
     Finished,
     /// The budget is spent, or the probe asked for a pause.
     Paused,
@@ -60,6 +59,8 @@ pub enum Cause {
     Deadlock,
     OutOfMemory,
     StackOverflow,
+    /// A host function or a probe panicked in an earlier run.
+    Poisoned,
 }
 
 impl Cause {
@@ -74,6 +75,7 @@ impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Cause::Exception(text) => write!(f, "uncaught exception: {text}"),
+            Cause::Poisoned => f.write_str("the VM cannot run again, since its host panicked"),
             Cause::Deadlock => f.write_str("deadlock: every thread is blocked"),
             Cause::OutOfMemory => f.write_str("out of memory: the memory limit was reached"),
             Cause::StackOverflow => {
@@ -94,12 +96,6 @@ pub struct Failure {
 }
 
 impl Failure {
-    pub(crate) fn new(cause: Cause, vm: &Vm, mut threads: Vec<u32>) -> Failure {
-        threads.sort_unstable();
-        let traces = threads.into_iter().map(|id| Trace::of(vm, id)).collect();
-        Failure { cause, reason: None, traces }
-    }
-
     /// The place and the cause, on one line.
     pub fn headline(&self) -> String {
         let top = self.traces.first().and_then(|trace| trace.frames.first());
@@ -140,25 +136,6 @@ pub struct Location {
     pub file: String,
     pub line: u32,
     pub op: Op,
-}
-
-impl Trace {
-    /// Where a thread stands now.
-    pub fn of(vm: &Vm, thread: u32) -> Trace {
-        let omitted = vm.frames(thread).count().saturating_sub(INNER_FRAMES + OUTER_FRAMES);
-        let inner = vm.frames(thread).take(INNER_FRAMES);
-        let kept = inner.chain(vm.frames(thread).skip(INNER_FRAMES + omitted));
-        let frames = kept.map(|frame| {
-            let instruction = vm.instruction(frame.site());
-            Location {
-                function: frame.function().name.to_string(),
-                file: frame.module().files[instruction.position.file as usize].path.clone(),
-                line: instruction.position.line,
-                op: instruction.op,
-            }
-        });
-        Trace { thread, frames: frames.collect(), omitted }
-    }
 }
 
 impl fmt::Display for Trace {

@@ -3,7 +3,7 @@
 
 use cost_vm::code::Operand::{Argument, Global, Immediate, Label, Local, Nil, Table};
 use cost_vm::code::*;
-use cost_vm::{LoadError, NoProbe, Outcome, Vm, host::OsHost};
+use cost_vm::{Callable, LoadError, NoProbe, Progress, Vm, host::OsHost};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -228,11 +228,10 @@ proptest! {
         let module = unsafe { accepted(pieces) };
         let mut vm = new_vm();
         let instance = vm.instantiate(&module).unwrap();
-        let call = vm.start::<i32, i32>(instance, "f", 3).unwrap();
-        let outcome = vm.run(&mut NoProbe, 5000);
+        let f = Callable::<i32, i32>::Export(instance, "f");
+        let progress = vm.call(f, 3, |vm| vm.run(&mut NoProbe, 5000)).unwrap();
         prop_assert_eq!(vm.tallies().iter().map(|tally| tally.count).sum::<u64>(), vm.steps());
-        if outcome == Outcome::Finished {
-            vm.result(&call).unwrap();
+        if let Progress::Returned(_) = progress {
             vm.release(instance);
             prop_assert_eq!(vm.heap_bytes(), 0);
         }

@@ -13,7 +13,7 @@ use cost_vm::{Loader, Vm};
 use crate::error::Error;
 use crate::sources::{Program, Sources};
 pub use declare::declaration;
-pub use script::Script;
+pub use script::{Budget, Script};
 
 /// Sets up a [`Script`]. By default it reaches no file, no standard stream and no environment.
 #[derive(Default)]
@@ -26,6 +26,12 @@ pub struct Builder {
     max_memory: Option<u64>,
     max_steps: Option<u64>,
     stop_flag: Option<Arc<AtomicBool>>,
+}
+
+impl Script {
+    pub fn builder() -> Builder {
+        Builder::default()
+    }
 }
 
 impl Builder {
@@ -84,6 +90,7 @@ impl Builder {
     /// Loads a program that is already compiled, into a VM of its own.
     pub fn load(self, program: &Program) -> Result<Script, Error> {
         let host = self.host.unwrap_or_else(|| Box::new(OsHost::new()));
+        let program_loads = self.loader.is_none();
         let mut vm = Vm::new(host, self.loader.unwrap_or_else(|| Box::new(program.loader())));
         self.modules.into_iter().for_each(|module| vm.register(module));
         if let Some(bytes) = self.max_memory {
@@ -96,10 +103,9 @@ impl Builder {
             instance: vm.instantiate(program.module())?,
             vm,
             program: program.clone(),
-            profiler: None,
+            program_loads,
             max_steps: self.max_steps.unwrap_or(u64::MAX),
-            command: Vec::new(),
-            ending: Default::default(),
+            runner: Default::default(),
         })
     }
 }

@@ -11,6 +11,7 @@ mod verify;
 
 pub use module::*;
 pub use op::{Allocation, Effort, Family, Flow, FrameUse, Op, Role};
+pub(crate) use structure::same_named_type;
 pub use structure::same_type;
 pub use types::*;
 pub use verified::{Module, VerifyError};

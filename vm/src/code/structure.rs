@@ -1,6 +1,6 @@
 //! Comparing types of two modules by structure, as `load` must.
 
-use super::{Field, Type, TypeId, Types};
+use super::{Field, Name, Type, TypeId, Types};
 use rustc_hash::FxHashSet;
 
 impl Type {
@@ -25,6 +25,15 @@ impl Type {
             }
             _ => Vec::new(),
         }
+    }
+
+    /// An adt's name, then those of its variants.
+    fn adt_names(&self) -> impl Iterator<Item = &Name> {
+        let (name, variants) = match self {
+            Type::Adt { name, variants, .. } => (Some(name), &variants[..]),
+            _ => (None, &[][..]),
+        };
+        name.into_iter().chain(variants.iter().map(|variant| &variant.name))
     }
 
     /// Whether the two agree in all but their [`parts`](Self::parts).
@@ -58,12 +67,25 @@ impl Type {
 
 /// Whether two types, each with its own table, have the same structure.
 pub fn same_type(left: (&Types, TypeId), right: (&Types, TypeId)) -> bool {
+    all_parts_agree(left, right, Type::resembles)
+}
+
+/// As [`same_type`], and the adts in them and their variants have the same names too.
+pub(crate) fn same_named_type(left: (&Types, TypeId), right: (&Types, TypeId)) -> bool {
+    all_parts_agree(left, right, |a, b| a.resembles(b) && a.adt_names().eq(b.adt_names()))
+}
+
+fn all_parts_agree(
+    left: (&Types, TypeId),
+    right: (&Types, TypeId),
+    agree: impl Fn(&Type, &Type) -> bool,
+) -> bool {
     // A pair met again is taken to be equal, which is what makes cyclic types comparable.
     let mut seen = FxHashSet::default();
     let mut pending = vec![(left.1, right.1)];
     while let Some(pair) = pending.pop() {
         let (a, b) = (&left.0[pair.0], &right.0[pair.1]);
-        if !a.resembles(b) {
+        if !agree(a, b) {
             return false;
         }
         if seen.insert(pair) {

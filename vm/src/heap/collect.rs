@@ -30,7 +30,7 @@ impl Heap {
     ///
     /// # Safety
     /// `visit` neither allocates nor frees.
-    unsafe fn for_each_container(&mut self, mut visit: impl FnMut(&mut Heap, Object)) {
+    pub(super) unsafe fn for_each_container(&mut self, mut visit: impl FnMut(&mut Heap, Object)) {
         let mut visit = |heap: &mut Heap, object| {
             // SAFETY: it is in the heap.
             if unsafe { is_container(object) } {

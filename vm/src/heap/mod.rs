@@ -12,6 +12,7 @@ mod channel;
 mod collect;
 mod object;
 mod release;
+mod search;
 mod string;
 mod text;
 

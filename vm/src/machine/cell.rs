@@ -3,9 +3,9 @@
 
 use super::Vm;
 use super::exit::Exit;
+use super::probe::{Callee, Site};
 use crate::code::{Allocation, CaseArms, Op};
 use crate::heap::{Header, Packing, Shape};
-use crate::probe::{Callee, Site};
 use std::mem::MaybeUninit;
 
 #[repr(C, align(64))]

@@ -6,8 +6,8 @@
 
 use super::cpu::Cpu;
 use super::exit::Exit;
+use super::probe::{Probe, Site};
 use super::{Doing, Vm, ops, slow_path};
-use crate::probe::{Probe, Site};
 
 /// How a VM goes from one instruction to the next when it runs free. Only speed depends on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -85,11 +85,19 @@ impl Handle {
     /// `instance` is a live object of this heap, or nil.
     pub unsafe fn allocate(self, heap: &mut Heap) -> Allocated {
         let object = heap.record(Shape::LINK, 2)?;
-        // SAFETY: the record has two slots, of which the first is a pointer.
+        // SAFETY: the record has a handle's slots.
+        unsafe { self.write(heap, object) };
+        Ok(object)
+    }
+
+    /// # Safety
+    /// As for [`allocate`](Self::allocate), and `object` is a handle on members of the same types.
+    #[inline]
+    pub unsafe fn write(self, heap: &mut Heap, object: Object) {
+        // SAFETY: a handle has two slots, of which the first is a counted pointer.
         unsafe {
-            *object.slot(0) = self.instance.retain();
+            heap.replace(object.slot(0), self.instance.retain());
             *object.slot(1) = self.targets;
         }
-        Ok(object)
     }
 }

@@ -13,12 +13,14 @@ mod cpu;
 mod dispatch;
 mod entry;
 mod exit;
+mod failure;
 mod frame;
 mod inspect;
 mod link;
 mod marker;
 mod natives;
 mod ops;
+mod probe;
 mod schedule;
 mod slow_path;
 mod specialise;
@@ -26,10 +28,11 @@ mod thread;
 mod watch;
 
 pub use dispatch::Dispatch;
-pub use entry::{CallError, Instance, Pending};
+pub use entry::{CallError, Callable, Instance, Pending, Progress, Status};
 pub use inspect::{Contents, Frame, Pointer, Slots};
 pub use link::{LoadError, Loader, Tally};
 pub use marker::{Doing, Mark, Marker};
+pub use probe::{Callee, Chore, Event, NoProbe, Pace, Probe, Site, ThreadId};
 pub use thread::ThreadState;
 pub use watch::Control;
 
@@ -39,9 +42,9 @@ use crate::heap::{Heap, Object};
 use crate::host::Host;
 use crate::native::{Bridge, NativeModule, Requests};
 use crate::outcome::Fault;
-use crate::probe::{Callee, Site, ThreadId};
 use crate::system::System;
 use cpu::Cpu;
+use entry::{Calls, HeldInstance};
 use link::{Linker, Program};
 use rustc_hash::FxHashMap;
 use schedule::Schedule;
@@ -83,7 +86,8 @@ pub struct Vm {
     bridge: Bridge,
     stop: Arc<AtomicBool>,
     /// The module data that the host holds, by [`Instance`].
-    instances: Vec<Option<(u32, Object)>>,
+    instances: Vec<Option<HeldInstance>>,
+    calls: Calls,
 }
 
 // SAFETY: every raw pointer in a VM leads to memory that it owns, and its host, loader and native
@@ -115,6 +119,7 @@ impl Vm {
             bridge: Bridge::default(),
             stop,
             instances: Vec::new(),
+            calls: Calls::default(),
         }
     }
 

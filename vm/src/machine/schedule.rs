@@ -3,12 +3,12 @@
 //! Its decisions depend only on how many instructions have run, never on how a probe had them run.
 
 use super::exit::Exit;
-use super::thread::{Thread, Threads};
-use super::{Control, Doing, ThreadState, Vm};
+use super::probe::{Chore, Event, NoProbe, Pace, Probe};
+use super::thread::Threads;
+use super::{Control, Doing, ThreadId, ThreadState, Vm};
 use crate::code::Flow;
 use crate::heap::Object;
-use crate::outcome::{Cause, Failure, Fault, Outcome};
-use crate::probe::{Chore, Event, NoProbe, Pace, Probe};
+use crate::outcome::{Cause, Outcome};
 use std::convert::Infallible;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::Ordering;
@@ -24,19 +24,32 @@ pub(super) struct Schedule {
     /// The running thread's id, and the step at which it was switched to.
     pub running_id: u32,
     running_since: u64,
-    pub root: Option<Root>,
+    /// The id of the first thread of the command, if one was started.
+    pub command: Option<u32>,
+    /// The ids of the threads that have failed, and are kept for the host to look at.
+    pub failed: Vec<u32>,
     /// The slot of the thread whose registers a traced stretch is using.
     pub tracing: Option<u32>,
-    is_poisoned: bool,
+    pub is_poisoned: bool,
 }
 
-/// The thread that the host started.
+/// How far the running thread is through its turn, in instructions.
 #[derive(Clone, Copy)]
-pub(super) struct Root {
-    pub id: u32,
-    /// Whether the run ends when it returns, rather than when no thread can run.
-    pub ends_run: bool,
-    pub has_returned: bool,
+pub(super) struct Turn {
+    used: u64,
+    left_in_slice: u64,
+}
+
+impl Schedule {
+    pub fn turn(&self) -> Turn {
+        let left_in_slice = self.slice_end.saturating_sub(self.steps);
+        Turn { used: self.steps - self.running_since, left_in_slice }
+    }
+
+    pub fn restore(&mut self, turn: Turn) {
+        self.running_since = self.steps - turn.used;
+        self.slice_end = self.steps + turn.left_in_slice;
+    }
 }
 
 impl Vm {
@@ -52,25 +65,31 @@ impl Vm {
     /// # Panics
     ///
     /// If a native function, host or probe does. That leaves a thread halfway through an
-    /// instruction, so all threads are lost, and any later run panics too.
+    /// instruction, so all threads are lost, and any later run fails with [`Cause::Poisoned`].
     pub fn run<P: Probe>(&mut self, probe: &mut P, budget: u64) -> Outcome {
-        assert!(!self.schedule.is_poisoned, "this VM was running when something panicked");
+        if self.schedule.is_poisoned {
+            return Outcome::Failed(self.failure(Cause::Poisoned, std::iter::empty()));
+        }
         panic::catch_unwind(AssertUnwindSafe(|| self.run_turns(probe, budget))).unwrap_or_else(
             |cause| {
                 self.threads = Threads::default();
-                self.schedule = Schedule { is_poisoned: true, ..Schedule::default() };
+                (self.schedule.tracing, self.schedule.is_poisoned) = (None, true);
                 panic::resume_unwind(cause)
             },
         )
     }
 
     fn run_turns<P: Probe>(&mut self, probe: &mut P, budget: u64) -> Outcome {
+        if self.calls.running.is_none() {
+            self.read_messages();
+            self.admit(None);
+        }
         self.announce_code(probe);
         let end = self.schedule.steps.saturating_add(budget);
         let Err(outcome) = self.take_turns(probe, end);
         // Closing files at a pause would make the program's course depend on where it was paused.
         if !matches!(outcome, Outcome::Paused | Outcome::Stopped) {
-            self.release_resources();
+            self.let_go();
         }
         if outcome != Outcome::Paused || self.schedule.steps == end {
             self.system.flush();
@@ -218,6 +237,7 @@ impl Vm {
         let has_had_its_turn = schedule.steps - schedule.running_since >= SLICE;
         self.release_resources();
         self.system.tick();
+        self.read_messages();
         self.wake_threads();
         if has_had_its_turn && self.threads.any_ready() {
             let slot = self.threads.running().slot;
@@ -226,13 +246,13 @@ impl Vm {
         }
     }
 
-    fn wake_threads(&mut self) {
+    pub(super) fn wake_threads(&mut self) {
         while let Some(id) = self.system.next_woken() {
             self.wake(id);
         }
     }
 
-    fn wake(&mut self, id: u32) {
+    pub(super) fn wake(&mut self, id: u32) {
         let waits = |&slot: &u32| self.threads.get(slot).state == ThreadState::Waiting;
         if let Some(slot) = self.threads.slot_of(id).filter(waits) {
             self.threads.make_ready(slot);
@@ -253,6 +273,9 @@ impl Vm {
         thread.is_midway = native.is_some();
         self.schedule.running_id = identity.id;
         self.schedule.running_since = self.schedule.steps;
+        if let Some(interruption) = thread.interruption.take() {
+            self.end_interruption(*interruption);
+        }
         probe.event(Event::Switched(identity), self);
         native.map_or(Ok(()), |native| self.repeat_native(native, probe))
     }
@@ -265,35 +288,6 @@ impl Vm {
         self.after(exit, probe)?;
         // A call such as `stream` can block and wake for ever, with no instruction in between.
         if self.stop.load(Ordering::Relaxed) { Err(Outcome::Stopped) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn idle<P: Probe>(&mut self, probe: &mut P) -> Result<(), Outcome> {
-        let root = self.schedule.root.and_then(|root| self.threads.slot_of(root.id));
-        if root.is_none() && self.schedule.root.is_none_or(|root| root.ends_run) {
-            return Err(Outcome::Finished);
-        }
-        probe.event(Event::Began(Chore::Idle), self);
-        let may_wake = self.system.wait(&self.stop);
-        probe.event(Event::Finished(Chore::Idle), self);
-        match root {
-            _ if self.system.has_woken() => Ok(()),
-            _ if self.stop.load(Ordering::Relaxed) => Err(Outcome::Stopped),
-            _ if may_wake => Ok(()),
-            _ if self.close_garbage_files() => Ok(()),
-            Some(_) => Err(Outcome::Failed(self.failure(Cause::Deadlock, self.threads.live()))),
-            None => Err(Outcome::Finished),
-        }
-    }
-
-    /// A reader may be waiting for the end of a pipe that only a cycle holds open. Says whether
-    /// closing such files woke a thread.
-    fn close_garbage_files(&mut self) -> bool {
-        if self.threads.live().any(|thread| thread.state == ThreadState::Waiting) {
-            self.heap.collect();
-            self.release_resources();
-        }
-        self.system.has_woken()
     }
 
     #[inline(never)]
@@ -332,7 +326,12 @@ impl Vm {
                 (self.cpu.ip, self.cpu.fp, self.instance) = (thread.ip, thread.fp, thread.instance);
                 probe.event(Event::Caught { frames }, self);
             }
-            Err(text) if self.is_root(thread.id) => return Err(self.fail(Cause::Exception(text))),
+            Err(text)
+                if self.schedule.command == Some(thread.id)
+                    || self.calls.began_with(self.threads.get(thread.slot)) =>
+            {
+                return Err(self.fail(Cause::Exception(text)));
+            }
             Err(text) => {
                 self.system.report_exit(thread.id, &text);
                 let failed = [self.threads.get(thread.slot)].into_iter();
@@ -347,25 +346,13 @@ impl Vm {
         Ok(())
     }
 
-    fn is_root(&self, id: u32) -> bool {
-        self.schedule.root.is_some_and(|root| root.id == id)
-    }
-
     /// Ends the run, leaving the running thread as it is.
     #[cold]
     fn fail(&mut self, cause: Cause) -> Outcome {
-        let slot = self.threads.running().slot;
+        let ThreadId { id, slot } = self.threads.running().identity();
+        self.schedule.failed.push(id);
         (self.threads.running().state, self.threads.current) = (ThreadState::Stopped, None);
         Outcome::Failed(self.failure(cause, [self.threads.get(slot)].into_iter()))
-    }
-
-    fn failure<'a>(&self, cause: Cause, threads: impl Iterator<Item = &'a Thread>) -> Failure {
-        let mut failure = Failure::new(cause, self, threads.map(|thread| thread.id).collect());
-        if matches!(&failure.cause, Cause::Exception(text) if text == Fault::NilModule.text()) {
-            let top = failure.traces.first().and_then(|trace| self.frames(trace.thread).next());
-            failure.reason = top.and_then(|top| self.why_not_loaded(top.site()));
-        }
-        failure
     }
 
     /// A thread has returned from its first function, or run `exit`.
@@ -374,19 +361,19 @@ impl Vm {
         // SAFETY: the thread stands just past its last instruction.
         let returned = unsafe { (*thread.ip.sub(1)).op }.flow() == Flow::Return;
         let identity = thread.identity();
-        match &mut self.schedule.root {
-            Some(root) if root.id == identity.id && root.ends_run => {
-                // The thread stays until the host has taken its result.
-                (root.has_returned, thread.state) = (returned, ThreadState::Stopped);
-                self.threads.current = None;
-                probe.event(Event::Ended(identity), self);
-                Err(Outcome::Finished)
-            }
-            _ => {
-                self.end_thread(identity.slot, probe);
-                Ok(())
-            }
+        let Some(call) = thread.call.filter(|_| self.calls.began_with(thread)) else {
+            self.end_thread(identity.slot, probe);
+            return Ok(());
+        };
+        if returned {
+            // The thread stays until the host has taken its result.
+            (thread.state, self.threads.current) = (ThreadState::Stopped, None);
+            self.calls.returned(call, identity.slot);
+            probe.event(Event::Ended(identity), self);
+        } else {
+            self.end_thread(identity.slot, probe);
         }
+        Err(Outcome::Finished)
     }
 
     fn end_thread<P: Probe>(&mut self, slot: u32, probe: &mut P) {

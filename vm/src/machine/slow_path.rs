@@ -4,9 +4,9 @@ use super::cell::{Detail, Jump};
 use super::cpu::Cpu;
 use super::exit::{Exit, Trap};
 use super::frame::Handle;
+use super::probe::Callee;
 use super::{Doing, Vm};
 use crate::outcome::Fault;
-use crate::probe::Callee;
 
 /// Serves a trap. Gives `None` if the instruction must then be run again.
 ///

@@ -5,7 +5,9 @@
 //! optimised build drops them.
 
 use super::error::ValueError;
-use super::signature::{AdtType, Description, Field, Ty, Variant, layout_of, slots_of};
+use super::signature::{
+    AdtType, Description, Field, Ty, Variant, layout_of, slots_of, struct_slots,
+};
 use super::transfer::{Transfer, pointer};
 use super::value::{Copied, Nullable, Sealed, Value};
 use crate::code::Kind;
@@ -136,7 +138,7 @@ impl<T: Adt> Nullable for T {
 
 impl<T: Adt> Value for T {
     const TYPE: Ty = Ty::Adt(AdtType { rust: TypeId::of::<T>(), describe: describe::<T> });
-    const SLOTS: usize = if T::IS_ENUM { 1 } else { slots_of(T::FIELDS) };
+    const SLOTS: usize = if T::IS_ENUM { 1 } else { struct_slots(T::FIELDS) };
 
     #[inline]
     unsafe fn read(transfer: &mut Transfer, at: *const u8) -> Copied<T> {

@@ -10,7 +10,7 @@
 //!     .function("shout", |_: &mut Context, text: String| text.to_uppercase());
 //! assert_eq!(module.path(), "$Text");
 //! ```
-#![allow(unsafe_code, dead_code, unused_imports)]
+#![allow(unsafe_code)]
 
 mod adt;
 mod context;

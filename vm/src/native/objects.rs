@@ -1,7 +1,7 @@
 //! The host objects that a VM's heap refers to.
 //!
-//! Each has a record in the heap, whose one slot holds its number here. The heap reports the number
-//! when the record is freed, and the object is then let go.
+//! Each has a record in the heap, with the unused slot of an empty adt and then its number here. The
+//! heap reports the number when the record is freed, and the object is then let go.
 
 use crate::budget::Charge;
 use crate::heap::{Allocated, Form, Heap, Object, SLOT, Shape};
@@ -28,6 +28,10 @@ pub(super) struct Objects {
     keys: FxHashMap<usize, usize>,
 }
 
+pub(super) fn is_host_object(number: u32) -> bool {
+    number & HOSTS != 0
+}
+
 fn address(value: &HostValue) -> usize {
     Arc::as_ptr(value).addr()
 }
@@ -44,9 +48,9 @@ impl Objects {
         let mut charge = heap.budget.account();
         charge.grow(2 * size_of::<Entry>() + size_of_val(&*value))?;
         let (key, record) =
-            (self.entries.vacant_key(), heap.allocate(Form::Resource, Shape::PLAIN, SLOT)?);
-        // SAFETY: the record has one slot.
-        unsafe { *record.slot(0) = HOSTS | key as u32 };
+            (self.entries.vacant_key(), heap.allocate(Form::Resource, Shape::PLAIN, 2 * SLOT)?);
+        // SAFETY: the record has two slots.
+        unsafe { *record.slot(1) = HOSTS | key as u32 };
         self.keys.insert(address(&value), key);
         self.entries.insert(Entry { value, record, _charge: charge });
         Ok(record)
@@ -59,23 +63,19 @@ impl Objects {
     /// `record` is a live object.
     #[inline]
     pub unsafe fn get(&self, record: Object) -> Option<&HostValue> {
-        // SAFETY: any resource has a first slot.
+        // SAFETY: any resource has a field and a number.
         let number: u32 =
-            unsafe { (record.header().form == Form::Resource).then(|| *record.slot(0))? };
+            unsafe { (record.header().form == Form::Resource).then(|| *record.slot(1))? };
         let entry = self.entries.get((number & !HOSTS) as usize)?;
         (entry.record == record).then_some(&entry.value)
     }
 
-    /// Lets go of the object with this number. False if the number is not a host object's.
-    pub fn release(&mut self, number: u32) -> bool {
-        if number & HOSTS == 0 {
-            return false;
-        }
+    /// Lets go of the object with this number.
+    pub fn release(&mut self, number: u32) {
         let key = (number & !HOSTS) as usize;
         let entry = self.entries.remove(key);
         if self.keys.get(&address(&entry.value)) == Some(&key) {
             self.keys.remove(&address(&entry.value));
         }
-        true
     }
 }

@@ -2,7 +2,7 @@
 
 use super::error::{MAX_DEPTH, ValueError};
 use super::mailbox::Mailbox;
-use super::objects::Objects;
+use super::objects::{Objects, is_host_object};
 use super::signature::Ty;
 use crate::code::Kind;
 use crate::heap::{Allocated, Heap, Object, Packing, Shape};
@@ -28,9 +28,19 @@ impl Bridge {
     #[cold]
     pub fn release_resources(&mut self, heap: &mut Heap, system: &mut System) {
         for number in heap.released.drain(..) {
-            if !self.objects.release(number) {
-                system.release(number);
+            if is_host_object(number) {
+                self.objects.release(number)
+            } else {
+                system.release(number)
             }
+        }
+    }
+
+    /// Lets go of just the host objects. A program can tell when a file closes, so that is left to
+    /// the moments that the scheduler chooses.
+    pub fn release_objects(&mut self, heap: &mut Heap) {
+        for number in heap.released.extract_if(.., |&mut number| is_host_object(number)) {
+            self.objects.release(number);
         }
     }
 }
@@ -77,7 +87,7 @@ impl<'a> Transfer<'a> {
 
     /// The shape of a record with this layout, which is worked out once for each key: the Rust
     /// type that points to the record and, if that is an enum, the variant.
-    pub(crate) fn shape(
+    pub(super) fn shape(
         &mut self,
         key: (TypeId, usize),
         layout: impl FnOnce() -> Vec<Kind>,

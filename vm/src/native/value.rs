@@ -4,7 +4,7 @@ use super::error::ValueError;
 use super::signature::Ty;
 use super::transfer::{Transfer, pointer};
 use crate::code::Kind;
-use crate::heap::{Form, Object, SLOT};
+use crate::heap::{Allocated, Form, Object, SLOT, Shape};
 use std::any::TypeId;
 
 pub trait Sealed {}
@@ -56,6 +56,13 @@ pub(crate) struct Resource<T>(pub Option<(T, u32)>);
 /// A pointer of any type, which is not looked at. As a result it is nil.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Opaque;
+
+impl Transfer<'_> {
+    /// The shape of a record that holds a `T`.
+    pub(crate) fn record_shape<T: Value>(&mut self) -> Allocated<Shape> {
+        self.shape((TypeId::of::<Record<T>>(), 0), || T::TYPE.layout())
+    }
+}
 
 macro_rules! numbers {
     ($($rust:ty => $ty:ident),*) => {$(
@@ -237,7 +244,7 @@ impl<T: Value> Value for Record<T> {
         // SAFETY: as for `read`.
         unsafe {
             let Some(fields) = self.0 else { return Opaque.write(transfer, at) };
-            let shape = transfer.shape((TypeId::of::<Self>(), 0), || T::TYPE.layout())?;
+            let shape = transfer.record_shape::<T>()?;
             let record = transfer.heap.record(shape, T::SLOTS)?;
             transfer.store(at, record);
             fields.write(transfer, record.0)
@@ -293,7 +300,7 @@ impl<T: Value> Value for Resource<T> {
         // SAFETY: as for `read`.
         unsafe {
             let Some((fields, number)) = self.0 else { return Opaque.write(transfer, at) };
-            let shape = transfer.shape((TypeId::of::<Self>(), 0), || T::TYPE.layout())?;
+            let shape = transfer.record_shape::<T>()?;
             let record = transfer.heap.allocate(Form::Resource, shape, (T::SLOTS + 1) * SLOT)?;
             *transfer.store(at, record).slot(T::SLOTS) = number;
             fields.write(transfer, record.0)

@@ -195,7 +195,6 @@ impl System {
     }
 
     /// Wakes the threads whose time has come or whose file is ready, without waiting for any.
-    #[allow(dead_code)]
     pub fn poll(&mut self) {
         self.wake_sleepers();
         self.poll_files();

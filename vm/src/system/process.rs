@@ -127,7 +127,6 @@ impl System {
     }
 
     /// What `thread` is parked for, if it is.
-    #[allow(dead_code)]
     pub fn wait_of(&self, thread: u32) -> Option<Wait> {
         self.waiters.wait_of(self.process(thread).last_wait?)
     }

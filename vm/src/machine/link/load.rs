@@ -2,7 +2,7 @@
 
 use super::{Native, Pinned, Program, data};
 use crate::builtin;
-use crate::code::{Field, Module, Name, Operand, Type, same_type};
+use crate::code::{Field, Module, Name, Operand, Type, same_named_type, same_type};
 use crate::heap::{Allocated, Object, Str};
 use crate::machine::cell::Target;
 use crate::machine::exit::{Exit, OpResult, Trap};
@@ -22,6 +22,8 @@ const LONGEST_PATH: usize = 1 << 16;
 /// What each instruction of a module that a program loads is charged: its cell, what the VM and a
 /// profiler keep about it, and its compiled form.
 const INSTRUCTION_BYTES: usize = 256;
+
+const MISSING: Target = Target { entry: std::ptr::null_mut(), extent: 0, callee: None };
 
 /// Finds compiled modules for `load`.
 pub trait Loader: Send {
@@ -74,12 +76,20 @@ pub(in crate::machine) struct Linker {
     failures: IndexMap<(u32, u32), (String, String)>,
     /// By loading module, its interface, and provider.
     linkages: FxHashMap<(u32, u32, Provider), Linkage>,
+    /// Tables in which every member is missing, for handles that a reload has left with nothing.
+    missing: Vec<Pinned<Target>>,
 }
 
 impl Linker {
     pub fn new(loader: Box<dyn Loader>) -> Linker {
-        let (natives, compiled, wanted, failures, linkages) = Default::default();
-        Linker { loader, natives, compiled, wanted, refusal: None, failures, linkages }
+        let (natives, compiled, wanted, failures, linkages, missing) = Default::default();
+        Linker { loader, natives, compiled, wanted, refusal: None, failures, linkages, missing }
+    }
+
+    /// Has later `load`s ask the loader again, or ask a new one.
+    pub fn forget_paths(&mut self, loader: Option<Box<dyn Loader>>) {
+        self.compiled.clear();
+        loader.into_iter().for_each(|loader| self.loader = loader);
     }
 
     pub fn register(&mut self, program: &mut Program, module: NativeModule) {
@@ -223,6 +233,49 @@ impl Vm {
         Ok(())
     }
 
+    /// For a handle on module `old` that has these targets: those that do the same in `new`.
+    pub(in crate::machine) fn relink(
+        &mut self,
+        targets: *const Target,
+        old: u32,
+        new: u32,
+    ) -> Option<*const Target> {
+        let [before, after] = [old, new].map(|module| &self.program.modules[module as usize]);
+        if let Some(place) = before.targets.place_of(targets) {
+            let function = &before.module.functions[place];
+            let ty = (&before.module.types, function.ty);
+            let place = after.module.functions.iter().position(|other| {
+                other.name == function.name && same_named_type(ty, (&after.module.types, other.ty))
+            })?;
+            return Some(self.program.target(after.first_function + place as u32));
+        }
+        let (key, place) =
+            self.linker.linkages.iter().find_map(|(&(importer, interface, _), linkage)| {
+                Some((
+                    (importer, interface, Provider::Compiled(new)),
+                    linkage.as_ref().ok()?.place_of(targets)?,
+                ))
+            })?;
+        let linkage =
+            self.linker.linkages.entry(key).or_insert_with_key(|key| self.program.link(key));
+        Some(linkage.as_ref().ok()?.start().wrapping_add(place))
+    }
+
+    /// A table in which every member is missing, long enough for any handle.
+    pub(in crate::machine) fn missing_targets(&mut self) -> *const Target {
+        let length = self
+            .linker
+            .linkages
+            .values()
+            .flatten()
+            .map(|targets| targets.0.len())
+            .fold(1, usize::max);
+        if self.linker.missing.last().is_none_or(|table| table.0.len() < length) {
+            self.linker.missing.push(Pinned::new(std::iter::repeat_n(MISSING, length)));
+        }
+        self.linker.missing[self.linker.missing.len() - 1].start()
+    }
+
     /// Fresh data for a loaded module.
     pub(in crate::machine) fn make_instance(&mut self, module: u32) -> Allocated {
         let loaded = &self.program.modules[module as usize];
@@ -254,8 +307,7 @@ impl Program {
                 return Err(format!("{name}->{} {problem}", functions[member as usize].name));
             }
         }
-        let missing = Target { entry: std::ptr::null_mut(), extent: 0, callee: None };
-        Ok(Pinned::new(found.into_iter().map(|target| target.unwrap_or(missing))))
+        Ok(Pinned::new(found.into_iter().map(|target| target.unwrap_or(MISSING))))
     }
 
     /// Whether the provider's data begins with these variables.

@@ -38,6 +38,10 @@ impl Program {
         let (first_function, first_site) = (self.functions.len() as u32, self.sites.len() as u32);
         let length = module.instruction_count();
         let cells = Pinned::new((first_site..first_site + length as u32).map(blank_cell));
+        let result_of =
+            |function| module.signature(function).1.map_or(&[][..], |ty| module.layout(ty));
+        let results = (0..module.functions.len()).map(|function| heap.shape(result_of(function)));
+        let results = results.collect::<Allocated<Vec<_>>>()?;
         let mut start = 0;
         let targets = Pinned::new(module.functions.iter().zip(0..).map(|(function, index)| {
             let entry = cells.start().wrapping_add(start);
@@ -48,6 +52,8 @@ impl Program {
                 entry,
                 bytes: frame_bytes(&function.frame),
                 pointers: pointer_offsets(&function.frame, FRAME_HEADER).collect(),
+                result: results[index as usize],
+                result_bytes: result_of(index as usize).len() * SLOT,
             });
             start += function.instructions.len();
             self.longest_function = self.longest_function.max(function.instructions.len() as u64);

@@ -29,6 +29,12 @@ impl<T> Pinned<T> {
     pub fn start(&self) -> *mut T {
         self.0.cast()
     }
+
+    /// The index of the value at this address, if it is one of these.
+    pub fn place_of(&self, value: *const T) -> Option<usize> {
+        let place = value.addr().checked_sub(self.0.addr())? / size_of::<T>();
+        (place < self.0.len()).then_some(place)
+    }
 }
 
 impl<T> Drop for Pinned<T> {
@@ -59,6 +65,9 @@ pub(super) struct LoadedFunction {
     pub bytes: usize,
     /// The frame offsets of its pointers.
     pub pointers: Box<[u32]>,
+    /// The shape and size of its result.
+    pub result: Shape,
+    pub result_bytes: usize,
 }
 
 /// The frames that are open during an instruction, which an exception must clear.

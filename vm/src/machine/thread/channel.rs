@@ -32,6 +32,21 @@ impl Vm {
         Ok(())
     }
 
+    /// Sends or receives for the host, if that can be done at once, and says whether it was.
+    ///
+    /// # Safety
+    /// The channel is live, and `value` holds one of the values that it carries.
+    pub(in crate::machine) unsafe fn try_to_communicate(
+        &mut self,
+        channel: Object,
+        sends: bool,
+        value: *mut u8,
+    ) -> bool {
+        let offer = Offer { channel, sends, value, arm: 0, element: None };
+        // SAFETY: the caller's promise makes the offer sound.
+        unsafe { offer.is_ready().then(|| self.exchange(offer)).is_some() }
+    }
+
     /// `alt`, or without `WAITS`, `nbalt`. The index of the arm that is taken goes to `chosen`.
     ///
     /// # Safety

@@ -1,6 +1,7 @@
 //! Threads: their stacks, their channels, and the exceptions that unwind them.
 
 mod channel;
+mod interrupt;
 mod stack;
 mod unwind;
 mod waiters;
@@ -11,6 +12,7 @@ pub(super) use waiters::Waiters;
 use super::ThreadId;
 use super::cell::Cell;
 use crate::heap::{Object, RawMemory, Shape};
+use interrupt::Interruption;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
@@ -45,6 +47,9 @@ pub(super) struct Thread {
     /// The first of its entries in [`Waiters`], and where an `alt` wants the arm's index.
     pub waiter: u32,
     pub chosen: *mut i32,
+    /// The number of the host's call that owns it, if any.
+    pub call: Option<u32>,
+    pub interruption: Option<Box<Interruption>>,
 }
 
 impl Thread {
@@ -63,6 +68,16 @@ pub(super) struct Threads {
     ready: VecDeque<ThreadId>,
     pub current: Option<u32>,
     last_id: u32,
+    /// The one call whose threads may run.
+    admitted: Option<u32>,
+    /// By call: its threads that came to the head of `ready` while it was not admitted.
+    set_aside: Vec<VecDeque<ThreadId>>,
+    /// The threads that no call owns, if that is known. Some may have ended since.
+    unowned: Option<Vec<ThreadId>>,
+    /// What the current thread, or an earlier one, had pinned when it was interrupted.
+    pins: Vec<Object>,
+    /// A small stack that a thread has finished with.
+    spare_stack: Option<RawMemory>,
 }
 
 impl Threads {
@@ -73,7 +88,9 @@ impl Threads {
             self.slots.len() as u32 - 1
         });
         let identity = ThreadId { id: self.unused_id(), slot };
-        self.slots[slot as usize] = Some(make(identity));
+        if self.slots[slot as usize].insert(make(identity)).call.is_none() {
+            self.unowned = None;
+        }
         self.by_id.insert(identity.id, slot);
         self.ready.push_back(identity);
         identity
@@ -131,14 +148,77 @@ impl Threads {
         !self.ready.is_empty()
     }
 
+    /// The thread, unless it has ended.
+    #[inline(always)]
+    fn find(&self, ThreadId { id, slot }: ThreadId) -> Option<&Thread> {
+        self.slots[slot as usize].as_ref().filter(|thread| thread.id == id)
+    }
+
+    /// Puts the current thread at the head of the queue.
+    fn put_back(&mut self) {
+        let identity = self.running().identity();
+        self.ready.push_front(identity);
+        self.current = None;
+    }
+
+    #[inline]
+    pub fn admitted(&self) -> Option<u32> {
+        self.admitted
+    }
+
+    pub fn has_set_aside(&self, call: Option<u32>) -> bool {
+        call.and_then(|call| self.set_aside.get(call as usize)).is_some_and(|own| !own.is_empty())
+    }
+
+    /// Lets this call's threads run, and no other call's. They get their places in the queue back.
+    pub fn admit(&mut self, call: Option<u32>) {
+        self.admitted = call;
+        call.into_iter().for_each(|call| self.bring_back(call));
+    }
+
+    fn bring_back(&mut self, call: u32) {
+        if let Some(own) = self.set_aside.get_mut(call as usize) {
+            own.drain(..).rev().for_each(|thread| self.ready.push_front(thread));
+        }
+    }
+
+    #[cold]
+    fn put_aside(&mut self, call: u32, thread: ThreadId) {
+        if self.set_aside.len() <= call as usize {
+            self.set_aside.resize_with(call as usize + 1, VecDeque::new);
+        }
+        self.set_aside[call as usize].push_back(thread);
+    }
+
+    /// Frees the threads in these slots, which are all that `call` has left, to run at any time.
+    pub fn disown(&mut self, call: u32, slots: impl Iterator<Item = u32>) {
+        for slot in slots {
+            (self.get_mut(slot).call, self.unowned) = (None, None);
+        }
+        self.bring_back(call);
+    }
+
+    /// The slots of the threads that no call owns.
+    pub fn unowned(&mut self) -> impl Iterator<Item = u32> {
+        let mut unowned = self.unowned.take().unwrap_or_else(|| {
+            self.live().filter(|thread| thread.call.is_none()).map(Thread::identity).collect()
+        });
+        unowned.retain(|&thread| self.find(thread).is_some());
+        self.unowned.insert(unowned).iter().map(|thread| thread.slot)
+    }
+
     /// Makes the thread that has waited longest the current one.
     #[inline(always)]
     pub fn run_next(&mut self) -> Option<&mut Thread> {
         loop {
-            let ThreadId { id, slot } = self.ready.pop_front()?;
-            if self.slots[slot as usize].as_ref().is_some_and(|thread| thread.id == id) {
-                self.current = Some(slot);
-                return Some(self.get_mut(slot));
+            let next = self.ready.pop_front()?;
+            match self.find(next).map(|thread| thread.call) {
+                None => {}
+                Some(Some(call)) if self.admitted != Some(call) => self.put_aside(call, next),
+                Some(_) => {
+                    self.current = Some(next.slot);
+                    return Some(self.get_mut(next.slot));
+                }
             }
         }
     }

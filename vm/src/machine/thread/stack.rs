@@ -1,7 +1,7 @@
 //! Making, walking, growing and freeing stacks.
 
 use super::{Thread, ThreadState};
-use crate::heap::{Allocated, Object, SLOT, Shape};
+use crate::heap::{Allocated, Object, RawMemory};
 use crate::machine::cell::{Cell, Target};
 use crate::machine::exit::{OpResult, fault};
 use crate::machine::frame::{FRAME_HEADER, FrameHeader, Handle};
@@ -9,6 +9,8 @@ use crate::machine::{Callee, Fault, Site, ThreadId, Vm};
 
 /// What a thread is charged for its entries in the scheduler's, system's and probe's tables.
 const THREAD_OVERHEAD: usize = 512;
+/// A stack up to this size is kept for the next thread.
+const LARGEST_SPARE_STACK: usize = 2048;
 /// A stack may reach this size, or a quarter of the memory limit if that is more. Endless
 /// recursion then fails in a moment, rather than when all memory is full.
 const LARGE_STACK: usize = 512 << 20;
@@ -73,7 +75,7 @@ impl Thread {
 
 impl Vm {
     /// Makes a ready thread that stands at `target`, and gives its frame. The result will be left
-    /// at the start of its stack.
+    /// at the start of its stack. The system does not know of it yet.
     ///
     /// # Safety
     /// `target` is a compiled function, and `instance` is live data of its module.
@@ -81,16 +83,12 @@ impl Vm {
         &mut self,
         instance: Object,
         target: Target,
-        parent: Option<u32>,
+        call: Option<u32>,
     ) -> Allocated<(ThreadId, *mut u8)> {
         // SAFETY: a compiled function has a first cell.
         let function = self.program.function_at(unsafe { (*target.entry).site });
-        let module = &self.program.modules[function.module as usize].module;
-        let layout = module.signature(function.index as usize).1.map(|ty| module.layout(ty));
-        let result = layout.map_or(Ok(Shape::PLAIN), |layout| self.heap.shape(layout))?;
-        let result_bytes = layout.map_or(0, |layout| layout.len() * SLOT);
-        let bytes = (result_bytes + target.extent as usize).next_power_of_two();
-        let stack = self.heap.reserve(bytes, THREAD_OVERHEAD)?;
+        let (result, result_bytes) = (function.result, function.result_bytes);
+        let stack = self.new_stack((result_bytes + target.extent as usize).next_power_of_two())?;
         let fp = stack.start.wrapping_add(result_bytes);
         // SAFETY: the stack has room for the frame, and the instance is live.
         unsafe {
@@ -110,9 +108,27 @@ impl Vm {
             repeats_native: None,
             waiter: 0,
             chosen: std::ptr::null_mut(),
+            call,
+            interruption: None,
         });
-        self.system.thread_started(identity.id, parent);
         Ok((identity, fp))
+    }
+
+    #[inline]
+    fn new_stack(&mut self, bytes: usize) -> Allocated<RawMemory> {
+        let Some(stack) = self.threads.spare_stack.take_if(|spare| spare.bytes >= bytes) else {
+            return self.heap.reserve(bytes, THREAD_OVERHEAD);
+        };
+        // SAFETY: nothing else uses that memory.
+        unsafe { stack.start.write_bytes(0, stack.bytes) };
+        Ok(stack)
+    }
+
+    #[inline]
+    fn free_stack(&mut self, stack: RawMemory) {
+        let is_small = stack.bytes <= LARGEST_SPARE_STACK;
+        let unwanted = if is_small { self.threads.spare_stack.replace(stack) } else { Some(stack) };
+        unwanted.into_iter().for_each(|stack| self.heap.unreserve(stack, THREAD_OVERHEAD));
     }
 
     /// Runs the `spawn` at `site`: moves the arguments in its open frame to a new thread.
@@ -131,8 +147,10 @@ impl Vm {
             let Some(callee @ Callee::Function(_)) = (*function.targets).callee else {
                 return fault(Fault::NilModule);
             };
-            let parent = self.threads.running().id;
-            let (_, fp) = self.start_thread(function.instance, *function.targets, Some(parent))?;
+            let &mut Thread { id: parent, call: owner, .. } = self.threads.running();
+            let (thread, fp) = self.start_thread(function.instance, *function.targets, owner)?;
+            self.system.thread_started(thread.id, Some(parent));
+            owner.into_iter().for_each(|owner| self.calls.spawned(owner, thread));
             let call = self.program.call_site(site);
             let (arguments, bytes) = (frame.add(FRAME_HEADER), call.bytes - FRAME_HEADER);
             fp.add(FRAME_HEADER).copy_from(arguments, bytes);
@@ -238,7 +256,12 @@ impl Vm {
             let thread = self.threads.remove(slot);
             self.heap.clear(thread.stack.start, self.heap.pointers(thread.result));
             self.heap.release(thread.instance);
-            self.heap.unreserve(thread.stack, THREAD_OVERHEAD);
+            self.free_stack(thread.stack);
+            thread.interruption.into_iter().for_each(|one| self.threads.pins.extend(one.pins));
+            thread.call.into_iter().for_each(|call| self.calls.thread_ended(call, slot));
+            if !self.bridge.awaited.is_empty() {
+                self.bridge.awaited.remove(&thread.id);
+            }
             self.system.thread_ended(thread.id);
         }
     }

@@ -96,6 +96,13 @@ impl Waiters {
         std::iter::successors(waiter(head), next).map(|waiter| waiter.thread)
     }
 
+    /// The channel of each offer of the thread whose first waiter is `first`.
+    pub fn channels(&self, first: u32) -> impl Iterator<Item = Object> {
+        let waiter = |number: u32| Some(&self.entries[number.checked_sub(1)? as usize]);
+        let siblings = std::iter::successors(waiter(first), move |last| waiter(last.sibling));
+        siblings.map(|waiter| waiter.offer.channel)
+    }
+
     /// Makes room to [`add`](Self::add) this many.
     #[inline(always)]
     pub(super) fn reserve(&mut self, count: usize, heap: &mut Heap) -> Allocated<()> {

@@ -111,7 +111,7 @@ impl Ty {
     pub(super) fn slots(self) -> usize {
         match self {
             Ty::Tuple(parts) => parts.iter().map(|part| part.slots()).sum(),
-            Ty::Adt(adt) if self.is_compound() => slots_of(adt.describe().fields),
+            Ty::Adt(adt) if self.is_compound() => struct_slots(adt.describe().fields),
             _ => 1,
         }
     }
@@ -123,7 +123,10 @@ impl Ty {
             Ty::Big => vec![Kind::Big],
             Ty::Real => vec![Kind::Real],
             Ty::Tuple(parts) => parts.iter().flat_map(|part| part.layout()).collect(),
-            Ty::Adt(adt) if self.is_compound() => layout_of(adt.describe().fields),
+            Ty::Adt(adt) if self.is_compound() => match adt.describe().fields {
+                [] => vec![Kind::Word],
+                fields => layout_of(fields),
+            },
             _ => vec![Kind::Pointer],
         }
     }
@@ -140,6 +143,11 @@ pub(super) const fn slots_of(mut fields: &[Field]) -> usize {
         (slots, fields) = (slots + first.slots, rest);
     }
     slots
+}
+
+/// An empty adt has one unused slot.
+pub(super) const fn struct_slots(fields: &[Field]) -> usize {
+    if fields.is_empty() { 1 } else { slots_of(fields) }
 }
 
 pub(super) fn layout_of(fields: &[Field]) -> Vec<Kind> {
@@ -197,9 +205,13 @@ impl<'a> Matcher<'a> {
                     matcher.function(arguments.as_parameters(), false, *result, *theirs)
                 })
             }
-            (Ty::Ref(ours), Type::Ref(theirs)) if ours.is_compound() => self.value(*ours, *theirs),
+            (Ty::Ref(ours @ Ty::Adt(adt)), Type::Ref(theirs)) if ours.is_compound() => {
+                self.adt(*adt, *theirs)
+            }
             // `Record<i32>` is short for `Record<(i32,)>`.
-            (Ty::Ref(ours), Type::Ref(theirs)) => self.parts(&[*ours], *theirs),
+            (Ty::Ref(ours), Type::Ref(theirs)) => self.parts(ours.as_parameters(), *theirs),
+            // An empty adt fills a slot, and `()` does not.
+            (Ty::Tuple([]), _) => false,
             (Ty::Tuple(ours), _) => self.parts(ours, id),
             (Ty::Adt(adt), _) if ours.is_compound() => self.adt(adt, id),
             (Ty::Adt(adt), Type::Ref(theirs)) => self.adt(adt, *theirs),

@@ -11,8 +11,9 @@ fn leak<T>(value: T) -> &'static T {
 fn rust_type() -> impl Strategy<Value = Ty> {
     let leaves = [Ty::Byte, Ty::Int, Ty::Big, Ty::Real, Ty::String, Ty::Opaque, Ty::Handle("A")];
     proptest::sample::select(leaves.to_vec()).prop_recursive(3, 8, 2, |part| {
-        let parts = proptest::collection::vec(part.clone(), 0..3);
+        let parts = proptest::collection::vec(part.clone(), 1..3);
         prop_oneof![
+            Just(Ty::Ref(&Ty::Tuple(&[]))),
             part.clone().prop_map(|part| Ty::Array(leak(part))),
             part.clone().prop_map(|part| Ty::List(leak(part))),
             part.clone().prop_map(|part| Ty::Channel(leak(part))),
@@ -172,6 +173,11 @@ fn hides_opaque(ty: Ty, is_inside: bool) -> bool {
         Ty::Function(takes, gives) => hides_opaque(*takes, true) || hides_opaque(*gives, true),
         _ => false,
     }
+}
+
+#[test]
+fn no_value_passes_for_an_empty_adt() {
+    assert!(!Ty::Tuple(&[]).matches(&Types(vec![adt(&[], vec![])]), TypeId(0)));
 }
 
 proptest! {

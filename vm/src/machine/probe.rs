@@ -4,8 +4,9 @@
 //! free, at full speed and unseen, or traced, one instruction at a time. Neither the program's
 //! results nor its scheduling depend on that choice.
 
+use super::{Control, Vm};
 use crate::native::Region;
-use crate::{Control, Failure, Vm};
+use crate::outcome::Failure;
 
 /// An instruction among all that a VM has loaded. Sites are numbered from 0, in the order of
 /// [`Vm::modules`], their functions and their instructions.

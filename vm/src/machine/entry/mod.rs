@@ -1,0 +1,199 @@
+//! The host's way in: making instances, calling their functions and using their data.
+
+mod calls;
+mod data;
+mod error;
+mod reload;
+mod waiting;
+
+pub(super) use calls::Calls;
+pub use calls::{Callable, Pending, Progress};
+pub use error::CallError;
+pub use waiting::Status;
+
+use super::frame::{FRAME_HEADER, Handle};
+use super::{ThreadId, Vm};
+use crate::code::Module;
+use crate::heap::Object;
+use crate::native::{List, Message, Opaque, Signature, Transfer, Ty, Value};
+use rustc_hash::FxHashMap;
+use std::any::TypeId;
+use std::task::Waker;
+
+/// A module with data of its own, in the VM that made it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Instance(usize);
+
+/// What an [`Instance`] stands for.
+pub(super) struct HeldInstance {
+    module: u32,
+    /// Counted.
+    data: Object,
+    /// The functions that the host has called, each with the Rust type that it last matched.
+    checked: FxHashMap<Box<str>, (TypeId, Handle)>,
+}
+
+impl Vm {
+    /// Loads a module, with fresh data.
+    pub fn instantiate(&mut self, module: &Module) -> Result<Instance, CallError> {
+        let instance = self.new_instance(module)?;
+        self.instances.push(Some(instance));
+        Ok(Instance(self.instances.len() - 1))
+    }
+
+    fn new_instance(&mut self, module: &Module) -> Result<HeldInstance, CallError> {
+        let module = self.program.add(module, &mut self.heap)?;
+        Ok(HeldInstance { module, data: self.make_instance(module)?, checked: Default::default() })
+    }
+
+    /// Gives up an instance. Its data goes when no thread or handle needs it.
+    pub fn release(&mut self, instance: Instance) {
+        if self.catch_up().is_ok()
+            && let Some(instance) = self.instances.get_mut(instance.0).and_then(Option::take)
+        {
+            // SAFETY: the host held this reference.
+            unsafe { self.heap.release(instance.data) };
+        }
+    }
+
+    #[inline]
+    fn instance(&self, instance: Instance) -> Result<&HeldInstance, CallError> {
+        let held = self.instances.get(instance.0).and_then(Option::as_ref);
+        held.ok_or(CallError::NoSuchInstance)
+    }
+
+    /// Starts a command: its `init(context, argv)`, with no context. The run will go on until no
+    /// thread can.
+    pub fn start_program(&mut self, instance: Instance, argv: &[String]) -> Result<(), CallError> {
+        self.catch_up()?;
+        if let Some(slot) = self.schedule.command.take().and_then(|id| self.threads.slot_of(id)) {
+            self.discard_thread(slot);
+        }
+        // SAFETY: each function was found by the types of its arguments.
+        let thread = unsafe {
+            match self.export::<(Opaque, List<String>), ()>(instance, "init") {
+                Ok(init) => self.start_function(init, (Opaque, List(argv.to_vec())), None)?,
+                Err(wrong) => {
+                    let init = self.export::<(), ()>(instance, "init").map_err(|_| wrong)?;
+                    self.start_function(init, (), None)?
+                }
+            }
+        };
+        self.system.thread_started(thread.id, None);
+        self.schedule.command = Some(thread.id);
+        Ok(())
+    }
+
+    /// The exported function of this name, if it takes `A` and gives `R`.
+    #[inline]
+    fn export<A: Value, R: Value>(
+        &mut self,
+        instance: Instance,
+        name: &str,
+    ) -> Result<Handle, CallError> {
+        let rust = TypeId::of::<(A, R)>();
+        match self.instance(instance)?.checked.get(name) {
+            Some(&(checked, function)) if checked == rust => Ok(function),
+            _ => self.check_export(instance, name, rust, (A::TYPE, R::TYPE)),
+        }
+    }
+
+    #[cold]
+    fn check_export(
+        &mut self,
+        instance: Instance,
+        name: &str,
+        rust: TypeId,
+        (takes, result): (Ty, Ty),
+    ) -> Result<Handle, CallError> {
+        let Some(held) = &mut self.instances[instance.0] else { unreachable!("it was just seen") };
+        let loaded = &self.program.modules[held.module as usize];
+        let found = loaded.module.exported(name).next();
+        let (place, function) = found.ok_or_else(|| CallError::NoSuchFunction(name.into()))?;
+        let parameters: Vec<_> = takes.as_parameters().iter().copied().map(Some).collect();
+        if !(Signature { parameters: &parameters, result })
+            .matches(&loaded.module.types, function.ty)
+        {
+            let declared = loaded.module.type_name(function.ty);
+            return Err(CallError::WrongType { function: name.into(), declared });
+        }
+        let targets = self.program.target(loaded.first_function + place);
+        let function = Handle { instance: held.data, targets };
+        held.checked.insert(name.into(), (rust, function));
+        Ok(function)
+    }
+
+    /// Makes a thread that stands at the start of `function`, as part of `call` if there is one.
+    ///
+    /// # Safety
+    /// `function` is a live handle on a compiled function that takes `A`.
+    #[inline]
+    unsafe fn start_function<A: Value>(
+        &mut self,
+        function: Handle,
+        arguments: A,
+        call: Option<u32>,
+    ) -> Result<ThreadId, CallError> {
+        // SAFETY: the caller's promise, and the new frame is all zeroes.
+        unsafe {
+            let target = *function.targets;
+            let (thread, fp) = self.start_thread(function.instance, target, call)?;
+            self.program.sites[(*target.entry).site.index()].arrivals += 1;
+            if let Err(error) = arguments.write(&mut self.transfer(), fp.add(FRAME_HEADER)) {
+                self.discard_thread(thread.slot);
+                return Err(error.into());
+            }
+            Ok(thread)
+        }
+    }
+
+    #[inline(always)]
+    fn transfer(&mut self) -> Transfer<'_> {
+        Transfer::new(&mut self.heap, &mut self.bridge)
+    }
+
+    /// Has every late answer of a host function wake `waker`, in place of any other.
+    pub fn set_waker(&mut self, waker: Waker) {
+        self.bridge.mailbox.set_waker(waker);
+    }
+
+    /// Deals with whatever has happened since the host last used the VM.
+    #[inline]
+    fn catch_up(&mut self) -> Result<(), CallError> {
+        if self.schedule.is_poisoned {
+            return Err(CallError::Poisoned);
+        }
+        self.discard_failed_threads();
+        self.read_messages();
+        Ok(())
+    }
+
+    /// A thread that fails is kept until now, so that the host can look at it.
+    #[inline]
+    fn discard_failed_threads(&mut self) {
+        while let Some(id) = self.schedule.failed.pop() {
+            self.threads.slot_of(id).into_iter().for_each(|slot| self.discard_thread(slot));
+        }
+    }
+
+    #[inline]
+    pub(super) fn read_messages(&mut self) {
+        if self.bridge.mailbox.has_messages() {
+            self.obey_messages();
+        }
+    }
+
+    #[cold]
+    fn obey_messages(&mut self) {
+        for message in self.bridge.mailbox.take() {
+            match message {
+                // SAFETY: the host held this reference.
+                Message::Release(object) => unsafe { self.heap.release(object) },
+                Message::Answered(id) if self.bridge.awaited.contains_key(&id) => self.wake(id),
+                Message::Answered(_) => {}
+                Message::Cancel(call) => self.cancel(call),
+            }
+        }
+        self.bridge.release_objects(&mut self.heap);
+    }
+}
