@@ -20,6 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   cost explain                      list the opcodes
   cost explain blew
+  cost explain dispatch             also fused, frame, heap and work
   cost explain prog.b:12            run prog.b, and take its line 12 apart
   cost explain lib.b:20 prog.b 10   a line of a library, under a program
   cost explain prog.b:12 p.json     from a saved profile";
@@ -27,8 +28,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// What to explain
-    #[arg(value_name = "OPCODE|FILE:LINE")]
+    /// An opcode, a topic or a line
+    #[arg(value_name = "WORD|FILE:LINE")]
     what: Option<String>,
     /// A program and its arguments, or a saved profile [default: FILE]
     #[arg(value_names = ["PROGRAM", "ARG"], num_args = 1..)]
@@ -56,16 +57,16 @@ pub fn run(args: Args) -> Result {
         Some(place) => {
             line(&place, args.start.iter().cloned().chain(words).collect(), &args, &options)?
         }
-        None if words.is_empty() => (explain::all_opcodes(&options), Status::Success),
-        None => (opcodes(&words, &options)?, Status::Success),
+        None if words.is_empty() => (explain::glossary(&options), Status::Success),
+        None => (explain_words(&words, &options)?, Status::Success),
     };
     output::print(|out| out.write_all(text.as_bytes()))?;
     Ok(status)
 }
 
-fn opcodes(names: &[String], options: &ReportOptions) -> Result<String> {
-    let explained = names.iter().map(|name| match explain::find_opcode(name) {
-        Ok(op) => Ok(explain::opcode(op, options)),
+fn explain_words(names: &[String], options: &ReportOptions) -> Result<String> {
+    let explained = names.iter().map(|name| match explain::word(name, options) {
+        Ok(text) => Ok(text),
         Err(_) if name.contains(['.', ':', '/']) => Err(Problem::new(format_args!(
             "`{name}` names no line; give FILE:LINE, as in `cost explain prog.b:12`"
         ))),

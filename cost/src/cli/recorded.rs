@@ -1,5 +1,7 @@
 //! Profiling a command while recording it, so that the profiler can replay a short or stamped run.
 
+use std::cell::OnceCell;
+
 use cost_vm::Cause;
 use cost_vm::host::Host;
 
@@ -8,6 +10,7 @@ use super::status::Result;
 use super::supervise::{End, Supervisor};
 use crate::profile::{Ending, Mode, Profile};
 use crate::replay::{Launch, Recorder, Recording};
+use crate::step::Run;
 use crate::{Program, Script, Settings};
 
 /// The most of a program's input and output that is kept. Only exact mode replays a long run.
@@ -20,46 +23,74 @@ pub struct Recorded {
     settings: Settings,
     recorder: Recorder,
     launch: Launch,
+    recording: OnceCell<Recording>,
 }
 
 impl Recorded {
+    /// Keeps as much as the profiler has use for.
     pub fn start(
+        (supervisor, limits): (&Supervisor, &Limits),
+        command: (&Program, &[String]),
+        host: impl Host + 'static,
+        settings: Settings,
+    ) -> Result<Recorded> {
+        let bytes = match settings.mode {
+            Mode::Count => 0,
+            Mode::Auto | Mode::Sample => SHORT_RECORDING.min(limits.memory() / 2),
+            Mode::Exact => LONG_RECORDING.min(limits.memory() / 2),
+        };
+        Recorded::keeping(bytes, (supervisor, limits), command, host, settings)
+    }
+
+    pub fn keeping(
+        bytes: u64,
         (supervisor, limits): (&Supervisor, &Limits),
         (program, argv): (&Program, &[String]),
         host: impl Host + 'static,
         settings: Settings,
     ) -> Result<Recorded> {
-        let recorder = Recorder::new(match settings.mode {
-            Mode::Count => 0,
-            Mode::Auto | Mode::Sample => SHORT_RECORDING.min(limits.memory() / 2),
-            Mode::Exact => LONG_RECORDING.min(limits.memory() / 2),
-        });
+        let recorder = Recorder::new(bytes);
         let builder = supervisor.builder().host(recorder.host(host));
         let script =
             limits.start(builder.loader(recorder.loader(program.loader())), program, argv)?;
         let (module, argv) = (program.module().clone(), argv.to_vec());
         let launch = Launch { module, argv, memory_limit: limits.memory() };
-        Ok(Recorded { script, settings, recorder, launch })
+        Ok(Recorded { script, settings, recorder, launch, recording: OnceCell::new() })
     }
 
     /// Runs it to its end. The script is for the caller to drop, or to leave to the system.
-    pub fn profile(self, supervisor: &Supervisor) -> Result<(Profile, End, Script)> {
-        let Recorded { mut script, settings, recorder, launch } = self;
-        script.start_profiling(settings)?;
-        let end = supervisor.run(&mut script)?;
+    pub fn profile(mut self, supervisor: &Supervisor) -> Result<(Profile, End, Script)> {
+        let (profile, end) = self.measure(supervisor)?;
+        Ok((profile, end, self.script))
+    }
+
+    /// Runs it to its end, and keeps the recording to be stepped through.
+    pub fn into_run(mut self, supervisor: &Supervisor) -> Result<(Run, End)> {
+        let (profile, end) = self.measure(supervisor)?;
+        let (vm, failure) = (self.script.vm(), end.failure.clone());
+        let record = || Recording::new(self.launch, self.recorder, vm.steps(), failure);
+        Ok((Run::new(profile, self.recording.take().unwrap_or_else(record), vm), end))
+    }
+
+    fn measure(&mut self, supervisor: &Supervisor) -> Result<(Profile, End)> {
+        let Recorded { script, settings, recorder, launch, recording } = self;
+        if settings.mode == Mode::Count {
+            return supervisor.profile(script, *settings);
+        }
+        script.start_profiling(*settings)?;
+        let end = supervisor.run(script)?;
         if let Some((profiler, vm)) = script.profiler() {
             // The replay's heap stands beside the run's, and both must keep within the limit.
             let cause = end.failure.as_ref().map(|failure| &failure.cause);
             let has_room = vm.peak_heap_bytes() <= launch.memory_limit / 2
                 && !matches!(cause, Some(Cause::OutOfMemory | Cause::StackOverflow));
             let was_cut_short = end.ending != Ending::Finished && end.failure.is_none();
-            let recording = || has_room.then(|| Recording::new(launch, recorder, vm.steps(), None));
+            let record = || {
+                Recording::new(launch.clone(), recorder.clone(), vm.steps(), end.failure.clone())
+            };
+            let recording = || has_room.then(|| recording.get_or_init(record).clone());
             profiler.replay(vm, was_cut_short, &Default::default(), recording);
         }
-        Ok((
-            Profile { ending: end.ending.clone(), ..script.profile().unwrap_or_default() },
-            end,
-            script,
-        ))
+        Ok((Profile { ending: end.ending.clone(), ..script.profile().unwrap_or_default() }, end))
     }
 }

@@ -12,11 +12,10 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT};
 use super::arguments::{Limits, SourceArgs, size};
 use super::output;
 use super::profile::MeasureArgs;
+use super::recorded::Recorded;
 use super::status::{Problem, Result, Status};
 use super::supervise::Supervisor;
-use crate::profile::Profile;
-use crate::replay::{Launch, Recorder, Recording};
-use crate::step::{Stepper, plain, screen};
+use crate::step::{Run, Stepper, plain, screen};
 
 /// Tools such as `timeout` send a signal twice, and the second must not end the stepping.
 const ECHO_OF_A_SIGNAL: Duration = Duration::from_millis(50);
@@ -27,7 +26,7 @@ Examples:
   printf 'break square\\ncontinue\\nprint x\\n' | cost step calls_slow";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES, mut_arg("mode", |mode| mode.default_value("sample")))]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A Limbo file or a bundled program, then its own arguments
     #[arg(value_names = ["PROGRAM", "ARG"], num_args = 1.., required = true)]
@@ -49,7 +48,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let supervisor = Supervisor::with_progress(&args.limits, args.measure.mode)?;
-    let (profile, recording, status) = first_pass(&args, &supervisor)?;
+    let (run, status) = first_pass(&args, &supervisor)?;
     let status = match status {
         Status::Interrupted(SIGINT) => {
             std::thread::sleep(ECHO_OF_A_SIGNAL);
@@ -59,7 +58,7 @@ pub fn run(args: Args) -> Result {
         Status::Interrupted(_) => return Ok(status),
         _ => status,
     };
-    let mut stepper = Stepper::new(&profile, recording);
+    let mut stepper = Stepper::new(&run);
     let is_capable = std::env::var("TERM").as_deref() != Ok("dumb");
     if io::stdin().is_terminal() && io::stdout().is_terminal() && is_capable {
         supervisor.catch([SIGHUP, SIGQUIT])?;
@@ -77,25 +76,17 @@ pub fn run(args: Args) -> Result {
 }
 
 /// The one run that has effects.
-fn first_pass(args: &Args, supervisor: &Supervisor) -> Result<(Profile, Recording, Status)> {
+fn first_pass(args: &Args, supervisor: &Supervisor) -> Result<(Run, Status)> {
     let program = args.source.compile(&args.argv[0])?;
-    let recorder = Recorder::new(args.max_recording);
-    let host = recorder.host(supervisor.attend(host(args)?, io::stdout().is_terminal()));
-    let builder = supervisor.builder().host(host).loader(recorder.loader(program.loader()));
-    let mut script = args.limits.start(builder, &program, &args.argv)?;
-    let (profile, end) = supervisor.profile(&mut script, args.measure.settings())?;
+    let host = supervisor.attend(host(args)?, io::stdout().is_terminal());
+    let (command, settings) = ((&program, &args.argv[..]), args.measure.settings());
+    let recorded =
+        Recorded::keeping(args.max_recording, (supervisor, &args.limits), command, host, settings)?;
+    let (run, end) = recorded.into_run(supervisor)?;
     if end.status == Status::Failed {
         end.show();
     }
-    let steps = script.vm().steps();
-    // This closes the program's files, and frees its heap for the replays.
-    drop(script);
-    let launch = Launch {
-        module: program.module().clone(),
-        argv: args.argv.clone(),
-        memory_limit: args.limits.memory(),
-    };
-    Ok((profile, Recording::new(launch, recorder, steps, end.failure), end.status))
+    Ok((run, end.status))
 }
 
 fn host(args: &Args) -> Result<OsHost> {

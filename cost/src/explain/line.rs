@@ -2,7 +2,7 @@
 
 use cost_vm::code::{Family, Op};
 
-use super::Subject;
+use super::subject::Subject;
 use crate::profile::{CallTree, Callee, Cost, Instruction, LineTotal, fraction};
 use crate::report::ReportOptions;
 use crate::view::format::{self, count, counted, percent, time};

@@ -1,19 +1,33 @@
 //! Stepping through a profiled run, forwards and back.
 //!
-//! The program runs once, under the profiler and a recorder. A [`Stepper`] then moves through
-//! the recording and prices each opcode at its measured mean. It takes commands as text, from
-//! the full-screen view ([`screen`]) or a line at a time ([`plain`]).
+//! The program runs once, under the profiler and a recorder, which gives a [`Run`]. A [`Stepper`]
+//! then moves through replays of it, and prices each opcode at its measured mean. At each stop it
+//! has a [`Picture`] of the machine, from which the terminal, the debug adapter and the playground
+//! all draw.
+//!
+//! From the bottom up: `timeline` moves a VM, `inspect` reads it, `picture` keeps what was read,
+//! `breakpoints` says where to stop, and `stepper` joins them. `command` drives that by text, for
+//! [`plain`] and `screen`. Only those last two read input or know of a terminal.
 
 mod breakpoints;
+mod code;
 mod command;
-mod describe;
-pub mod inspect;
-mod moves;
+pub mod describe;
+mod inspect;
+pub mod picture;
 pub mod plain;
-mod replay;
-mod scene;
+mod position;
+mod query;
+mod run;
 #[cfg(feature = "cli")]
 pub mod screen;
 mod stepper;
+mod timeline;
 
-pub use stepper::Stepper;
+pub use breakpoints::{Breakpoint, Place};
+pub use command::Answer;
+pub use inspect::Focus;
+pub use picture::Picture;
+pub use query::Variable;
+pub use run::Run;
+pub use stepper::{Move, Reason, Stepper, Stop};

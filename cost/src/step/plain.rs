@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
+use super::command::Answer;
 use super::describe;
-use super::stepper::{Answer, Stepper};
+use super::stepper::Stepper;
 use crate::view::format::{counted, harmless, percent, time};
 
 /// Obeys `commands` until `quit` or their end. A mistake is told to `complain`, and ends nothing.
@@ -14,19 +15,19 @@ pub fn run(
     out: &mut dyn Write,
     complain: &mut dyn FnMut(String),
 ) -> io::Result<()> {
-    write_lines(out, [stepper.introduction()].into_iter().chain(stop(stepper)))?;
+    let introduction = describe::introduction(&stepper.subject, stepper.cut());
+    write_lines(out, [introduction].into_iter().chain(stop(stepper)))?;
     for command in commands {
         let command = command.trim_start_matches('\u{feff}').trim();
         if command.is_empty() || command.starts_with('#') {
             continue;
         }
-        match stepper.obey(command, stepper.line(), &mut |_| true) {
-            Ok(Answer::Moved { from, note }) => {
-                let journey = describe::journey(&stepper.subject, &from, stepper.scene());
+        match stepper.obey(command, stepper.line(), None, &mut |_| true) {
+            Ok(Answer::Moved { journey, note, .. }) => {
                 let note = Some(note).filter(|note| !note.is_empty());
                 write_lines(out, journey.into_iter().chain(note).chain(stop(stepper)))?;
             }
-            Ok(Answer::Text(lines)) => write_lines(out, lines)?,
+            Ok(Answer::Text { lines }) => write_lines(out, lines)?,
             Ok(Answer::Quit) => break,
             Err(mistake) => complain(mistake),
         }
@@ -42,19 +43,20 @@ fn write_lines(out: &mut dyn Write, lines: impl IntoIterator<Item = String>) -> 
 
 /// Where the stepper stands: the place, its source, the next opcode with its cost, and the meter.
 fn stop(stepper: &Stepper) -> Vec<String> {
-    let (subject, scene) = (&stepper.subject, stepper.scene());
-    let progress = describe::progress(scene.step, stepper.end());
-    let mut lines = vec![format!("at {}, {progress}", describe::stop(subject, scene))];
-    let spent = |cost| describe::cost(subject, cost);
-    let mut meter = format!("run {}", spent(scene.readings.run));
-    if let Some(next) = &scene.next {
+    let (subject, picture) = (&stepper.subject, stepper.picture());
+    let progress = describe::progress(picture.step, stepper.end());
+    let mut lines = vec![format!("at {}, {progress}", describe::stop(subject, picture))];
+    let spent = |reading| describe::cost(subject, reading);
+    let mut meter = format!("run {}", spent(picture.meter.run));
+    if let Some(next) = &picture.next {
         let instruction = subject.instruction(next.site);
         let mean = instruction.mean_ns.map_or(String::new(), |ns| format!(" of {}", time(ns)));
         let share = percent(subject.totals.share(instruction.cost()));
-        let price = format!("{}{mean}, {share}", counted(instruction.count, "execution"));
+        let fused = if instruction.fused { ", fused" } else { "" };
+        let price = format!("{}{mean}, {share}{fused}", counted(instruction.count, "execution"));
         lines.push(format!("    {}", subject.names.source(instruction.file, instruction.line)));
         lines.push(format!("    {}  [{price}]", describe::execution(subject, next)));
-        let (line, call) = (spent(scene.readings.line), spent(scene.readings.call));
+        let (line, call) = (spent(picture.meter.line), spent(picture.meter.call));
         meter = format!("line {line}; call {call}; {meter}");
     }
     lines.push(format!("    meter: {meter}"));

@@ -1,41 +1,98 @@
-//! The engine behind both of the stepper's faces: a command goes in, and an answer comes out.
+//! A place in a recorded run, and the ways of moving from it.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 
-use cost_vm::Cause;
+use cost_vm::{Cause, Vm};
+use serde::Serialize;
 
-use super::breakpoints::Breakpoints;
-use super::command::{self, Command, Verb, number};
-use super::moves::Position;
-use super::replay::{Arrival, Follow, Goal, Halt, Patience, Timeline};
-use super::scene::{Focus, Scene};
-use super::{describe, inspect};
-use crate::explain::{self, Subject};
-use crate::profile::{Ending, Profile};
-use crate::replay::Recording;
-use crate::report::ReportOptions;
-use crate::view::format::{self, count, counted, percent};
+use super::breakpoints::{Breakpoint, Breakpoints, Hit, Hunt, Place};
+use super::code::Code;
+use super::inspect::{Focus, Scope};
+use super::picture::{Numbering, Picture};
+use super::position::Position;
+use super::run::Run;
+use super::timeline::{Arrival, Follow, Goal, Halt, Patience, Timeline};
+use crate::explain::Subject;
+use crate::profile::Ending;
+use crate::view::format::{self, count, counted, percent, time};
 
-/// What came of a command.
-pub(super) enum Answer {
-    /// The scene has changed from this one. The note, if there is any, says why it stopped.
-    Moved {
-        from: Rc<Scene>,
-        note: String,
-    },
-    Text(Vec<String>),
-    Quit,
+/// Going backwards, the run is searched over this many steps, and then over more.
+const LOOKS_BACK: [u64; 3] = [1 << 12, 1 << 20, u64::MAX];
+
+/// A count says how many times over, and is at least 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Move {
+    /// By opcodes, in whichever thread has the turn.
+    Step(u64),
+    /// By lines of the call in focus, over what it calls.
+    Next(u64),
+    /// By lines of the thread in focus, into what it calls.
+    Into(u64),
+    Finish,
+    /// To a breakpoint, a fault or the end.
+    Continue(u64),
+    /// To an earlier breakpoint, or the start.
+    Reverse(u64),
+    Back(u64),
+    /// To the start of the last line of the call in focus.
+    BackLine,
+    Goto(u64),
+    /// To the instruction of this rank by cost or, given none, of the next rank.
+    Hot(Option<u64>),
+    /// To the slowest execution that was timed on a line of a file.
+    Slowest(usize, u32),
+    Undo,
 }
 
-type Answered = Result<Answer, String>;
+/// Why a move ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Reason {
+    /// It went as far as it was meant to.
+    Done,
+    /// At the breakpoint or watchpoint of this number.
+    Breakpoint(u64),
+    /// The next opcode fails.
+    Fault,
+    Start,
+    End,
+    Interrupted,
+}
 
-/// A recorded run, its profile, and a place in it.
+#[derive(Clone, Debug, Serialize)]
+pub struct Stop {
+    pub reason: Reason,
+    /// What there is to say of it, if anything.
+    pub note: String,
+}
+
+impl Stop {
+    fn new(reason: Reason, note: impl Into<String>) -> Stop {
+        Stop { reason, note: note.into() }
+    }
+
+    fn done() -> Stop {
+        Stop::new(Reason::Done, "")
+    }
+
+    fn interrupted() -> Stop {
+        Stop::new(Reason::Interrupted, "interrupted")
+    }
+}
+
+type Moved = Result<Stop, String>;
+
 pub struct Stepper<'p> {
-    pub(super) subject: Subject<'p>,
-    pub(super) position: Position,
-    pub(super) breakpoints: Breakpoints,
-    /// The columns that an answer may use, if they are limited.
-    pub(super) width: Option<usize>,
+    pub subject: Subject<'p>,
+    pub breakpoints: Breakpoints,
+    run: &'p Run,
+    code: Rc<Code<'p>>,
+    position: Position<'p>,
+    numbering: Numbering,
+    /// The position's picture with its objects numbered, and the one before the last move.
+    picture: Picture,
+    previous: Picture,
     /// The instructions that ran, costliest first, and how many of them `hot` has been through.
     hottest: Vec<usize>,
     hot_rank: usize,
@@ -44,283 +101,396 @@ pub struct Stepper<'p> {
 }
 
 impl<'p> Stepper<'p> {
-    /// Stands at the first instruction. `profile` must be of the run that was recorded.
-    pub fn new(profile: &'p Profile, recording: Recording) -> Self {
-        let subject = Subject::new(profile);
+    /// Stands at the first instruction.
+    pub fn new(run: &'p Run) -> Self {
+        let (profile, subject) = (&run.profile, Subject::new(&run.profile));
         let weight = |site: usize| subject.totals.weight(profile.instructions[site].cost());
         let mut hottest: Vec<_> = (0..profile.instructions.len()).collect();
         hottest.retain(|&site| profile.instructions[site].count > 0);
         hottest.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
+        let code = Rc::new(Code::new(&run.modules, &subject.totals));
+        let position =
+            Position::new(Timeline::new(&run.recording, code.clone(), profile.peak_heap_bytes));
+        let mut numbering = Numbering::default();
+        let picture = numbering.apply(position.picture(), &Picture::default());
         Stepper {
-            position: Position::new(Timeline::new(recording, &subject.totals)),
             subject,
             breakpoints: Breakpoints::default(),
-            width: None,
+            run,
+            code,
+            position,
+            numbering,
+            previous: picture.clone(),
+            picture,
             hottest,
             hot_rank: 0,
             trail: Vec::new(),
         }
     }
 
-    pub(super) fn scene(&self) -> &Scene {
-        self.position.scene()
+    pub fn picture(&self) -> &Picture {
+        &self.picture
     }
 
-    pub(super) fn end(&self) -> u64 {
-        self.position.timeline().recording().end()
+    /// The picture before the last move.
+    pub fn previous(&self) -> &Picture {
+        &self.previous
+    }
+
+    /// The pictures that are known to lead up to this one, the latest first.
+    pub fn history(&self) -> impl Iterator<Item = &Picture> {
+        self.position.history()
+    }
+
+    pub fn run(&self) -> &'p Run {
+        self.run
+    }
+
+    /// The last step.
+    pub fn end(&self) -> u64 {
+        self.position.timeline.end()
     }
 
     /// The file and line in focus.
-    pub(super) fn line(&self) -> (usize, u32) {
-        let instruction = self.scene().site().map(|site| self.subject.instruction(site));
+    pub fn line(&self) -> (usize, u32) {
+        let instruction = self.picture.site.map(|site| self.subject.instruction(site));
         instruction.map_or((0, 1), |instruction| (instruction.file, instruction.line))
     }
 
     /// What the program has written so far.
-    pub(super) fn output(&self) -> &[u8] {
-        &self.position.timeline().recording().output()[..self.scene().output]
+    pub fn output(&self) -> &'p [u8] {
+        &self.run.output()[..self.picture.output]
     }
 
-    /// What the first pass came to.
-    pub(super) fn introduction(&self) -> String {
-        let run = describe::cost(&self.subject, self.subject.totals.run.cost);
-        let ending = match &self.subject.totals.profile.ending {
-            Ending::Finished => String::new(),
-            Ending::Failed(why) => format!(" It failed: {why}."),
-            Ending::Interrupted(signal) => format!(" It was interrupted by {signal}."),
-        };
-        let cut = self.cut().map_or(String::new(), |cut| format!(" But {cut}."));
-        format!("Profiled {run}.{ending}{cut}")
-    }
-
-    fn cut(&self) -> Option<String> {
-        let limit = format::bytes(self.position.timeline().recording().cut_at()?);
-        let end = count(self.end());
+    /// Says so if the recording lacks the end of the run.
+    pub fn cut(&self) -> Option<String> {
+        let (limit, end) = (format::bytes(self.run.recording.cut_at()?), count(self.end()));
         Some(format!(
             "the recording reached its size limit of {limit} at step {end}; --max-recording raises it"
         ))
     }
 
-    /// Carries out one line. `line` is the source line that a command without a place means.
-    pub(super) fn obey(&mut self, text: &str, line: (usize, u32), patience: Patience) -> Answered {
-        let (command, argument) = Command::parse(text)?;
-        let from = self.position.scene().clone();
-        let here = self.subject.names.place(line.0, line.1);
-        let place = if argument.is_empty() { &here } else { argument };
-        let note = match command.verb {
-            Verb::Step => self.step(times(argument)?, patience)?,
-            Verb::Next => self.next(times(argument)?, patience)?,
-            Verb::Finish => self.follow(false, patience)?.unwrap_or_default(),
-            Verb::Continue => self.run(None, u64::MAX, patience)?.unwrap_or_default(),
-            Verb::Back => self.back(times(argument)?, patience)?,
-            Verb::Hot => self.hot(number(argument)?, patience)?,
-            Verb::Goto => {
-                self.go_to(number(argument)?.ok_or("give a step, as in `goto 0`")?, patience)
+    /// Why one cannot simply step on from here.
+    pub fn hazard(&self) -> Option<Stop> {
+        let step = self.position.step();
+        if let Some(fault) = self.position.timeline.fault_at(step) {
+            let how = if let Cause::Exception(_) = fault.cause { "fault" } else { "limit" };
+            return Some(Stop::new(Reason::Fault, format!("{how} at {}", fault.headline())));
+        }
+        let ending = || match &self.run.profile.ending {
+            Ending::Finished => "the program has finished".into(),
+            Ending::Failed(why) => format!("the program has failed: {why}"),
+            Ending::Interrupted(signal) => format!("the run was interrupted here by {signal}"),
+        };
+        (step == self.end()).then(|| Stop::new(Reason::End, self.cut().unwrap_or_else(ending)))
+    }
+
+    /// The frame in focus.
+    pub fn focus(&self) -> Result<Focus, String> {
+        let gone = "the program has finished, and its variables are gone; try `back`";
+        self.picture.focus.ok_or(gone.into())
+    }
+
+    /// The VM at this step, with the picture of it.
+    pub(super) fn vm(&mut self) -> (&Vm, &Picture) {
+        (self.position.here().vm(), &self.picture)
+    }
+
+    pub(super) fn scope(&mut self) -> Result<(Scope<'_>, &Picture), String> {
+        let (focus, (vm, picture)) = (self.focus()?, self.vm());
+        Ok((Scope::new(vm, focus).ok_or("this frame has gone")?, picture))
+    }
+
+    /// Puts another frame or thread in focus, until the next move.
+    pub fn look_at(&mut self, focus: Focus) -> Result<(), String> {
+        if self.picture.focus == Some(focus) {
+            return Ok(());
+        }
+        match (self.vm().0.frames(focus.thread).take(focus.frame + 1).count(), focus.thread) {
+            (0, id) => return Err(format!("there is no thread {id} now; `threads` lists them")),
+            (depth, _) if depth == focus.frame => return Err("this is the outermost frame".into()),
+            _ => self.position.look_at(focus),
+        }
+        self.show();
+        Ok(())
+    }
+
+    fn show(&mut self) {
+        let picture = self.numbering.apply(self.position.picture(), &self.picture);
+        self.previous = std::mem::replace(&mut self.picture, picture);
+    }
+
+    /// A breakpoint to add to [`breakpoints`](Self::breakpoints).
+    pub fn breakpoint(&self, place: Place) -> Result<Breakpoint, String> {
+        place.resolve(&self.subject, &self.code)
+    }
+
+    /// A watchpoint on an expression of the frame in focus.
+    pub fn watchpoint(&mut self, expression: &str) -> Result<Breakpoint, String> {
+        let code = self.code.clone();
+        Breakpoint::watching(expression, &self.scope()?.0, &code)
+    }
+
+    /// Sets a breakpoint that stops only if its condition, when it has one, is true.
+    pub fn set(
+        &mut self,
+        mut new: Breakpoint,
+        condition: Option<&str>,
+    ) -> Result<&Breakpoint, String> {
+        condition.map(|text| new.set_condition(text, &self.code)).transpose()?;
+        Ok(self.breakpoints.add(new))
+    }
+
+    /// `patience` is told the step now and then during a long move, and says whether to go on.
+    pub fn make(&mut self, movement: Move, patience: Patience) -> Moved {
+        let from = self.position.step();
+        let mut stop = match movement {
+            Move::Step(steps) => self.step(steps, patience)?,
+            Move::Next(lines) => self.follow(lines, |depth| depth, patience)?,
+            Move::Into(lines) => self.follow(lines, |_| usize::MAX, patience)?,
+            Move::Finish => self.follow(1, |_| 0, patience)?,
+            Move::Continue(times) => self.run_on(times, Goal::default(), u64::MAX, patience)?,
+            Move::Reverse(times) => {
+                let breakpoints = self.breakpoints.all().to_vec();
+                self.reverse(&breakpoints, times, patience)?
             }
-            Verb::Undo => {
+            Move::Back(_) if from == 0 => return Err("this is the start of the run".into()),
+            Move::Back(steps) => self.go_to(from.saturating_sub(steps), patience),
+            Move::BackLine => self.back_a_line(patience)?,
+            Move::Goto(step) => self.go_to(step, patience),
+            Move::Hot(rank) => self.hot(rank, patience)?,
+            Move::Slowest(file, line) => self.slowest(file, line, patience)?,
+            Move::Undo => {
                 let step = self.trail.pop().ok_or("there is no move to undo")?;
                 self.go_to(step, patience)
             }
-            Verb::Up => self.look_at_frame(1)?,
-            Verb::Down => self.look_at_frame(-1)?,
-            Verb::Threads if let Some(id) = number(argument)? => self.look_at_thread(id)?,
-            Verb::Threads => return Ok(Answer::Text(describe::threads(&self.subject, &from))),
-            Verb::Where => return Ok(Answer::Text(describe::stack(&self.subject, &from))),
-            Verb::Locals => return Ok(Answer::Text(describe::locals(&from))),
-            Verb::Output => return Ok(Answer::Text(describe::output(self.output()))),
-            Verb::Help => return Ok(Answer::Text(command::help())),
-            Verb::Print => return self.print(argument).map(say),
-            Verb::Break => {
-                return self
-                    .breakpoints
-                    .add(place, line.0, &self.subject)
-                    .map(|it| say(it.describe()));
-            }
-            Verb::Delete => return self.breakpoints.delete(argument).map(say),
-            Verb::Explain => return self.explain(place, line.0),
-            Verb::Quit => return Ok(Answer::Quit),
         };
-        if command.verb != Verb::Undo && self.position.step() != from.step {
-            self.trail.push(from.step);
+        if movement != Move::Undo && self.position.step() != from {
+            self.trail.push(from);
         }
-        let notes = [note, self.hazard().unwrap_or_default()];
-        let notes: Vec<_> = notes.into_iter().filter(|note| !note.is_empty()).collect();
-        Ok(Answer::Moved { from, note: notes.join("; ") })
+        self.show();
+        if let Some(hazard) = self.hazard() {
+            let gap = if stop.note.is_empty() { "" } else { "; " };
+            stop = Stop::new(hazard.reason, format!("{}{gap}{}", stop.note, hazard.note));
+        }
+        Ok(stop)
     }
 
-    /// Why one cannot simply step on from here.
-    pub(super) fn hazard(&self) -> Option<String> {
-        let step = self.position.step();
-        if let Some(fault) = self.position.timeline().fault_at(step) {
-            let how = if let Cause::Exception(_) = fault.cause { "fault" } else { "limit" };
-            return Some(format!("{how} at {}", fault.headline()));
+    /// Runs to the first breakpoint, which may be at the very first instruction.
+    pub fn launch(&mut self, patience: Patience) -> Moved {
+        let goal = Goal { includes_start: true, ..Goal::default() };
+        let stop = self.run_on(1, goal, u64::MAX, patience)?;
+        self.show();
+        Ok(self.hazard().unwrap_or(stop))
+    }
+
+    fn step(&mut self, steps: u64, patience: Patience) -> Moved {
+        self.check_not_over()?;
+        let last = self.position.step().saturating_add(steps - 1).min(self.end() - 1);
+        if last > self.position.step() {
+            let stop = self.run_on(1, Goal::default(), last, patience)?;
+            if stop.reason != Reason::Done {
+                return Ok(stop);
+            }
         }
-        (step == self.end()).then(|| {
-            self.cut().unwrap_or_else(|| match &self.subject.totals.profile.ending {
-                Ending::Finished => "the program has finished".into(),
-                Ending::Failed(why) => format!("the program has failed: {why}"),
-                Ending::Interrupted(signal) => format!("the run was interrupted here by {signal}"),
-            })
-        })
+        self.position.step_once();
+        Ok(Stop::done())
+    }
+
+    /// Runs until the call in focus ends, or a line begins in a call no deeper than `line_depth`
+    /// says, given the depth of that one.
+    fn follow(&mut self, times: u64, line_depth: fn(usize) -> usize, patience: Patience) -> Moved {
+        for _ in 0..times {
+            let Picture { focus, depth, .. } = *self.position.picture();
+            let follow = focus.map(|Focus { thread, frame }| Follow {
+                thread,
+                depth: depth - frame,
+                line_depth: line_depth(depth - frame),
+            });
+            let stop = self.run_on(1, Goal { follow, ..Goal::default() }, u64::MAX, patience)?;
+            let now = self.position.picture().focus.map(|focus| focus.thread);
+            match follow.map(|call| call.thread) {
+                _ if stop.reason != Reason::Done => return Ok(stop),
+                Some(id) if now != Some(id) => {
+                    return Ok(Stop::new(Reason::Done, format!("thread {id} has ended")));
+                }
+                _ if !patience(self.position.step()) => return Ok(Stop::interrupted()),
+                _ => {}
+            }
+        }
+        Ok(Stop::done())
     }
 
     fn check_not_over(&self) -> Result<(), String> {
         match self.hazard().filter(|_| self.position.step() == self.end()) {
-            Some(why) => Err(format!("{why}; `back`, `hot` and `goto 0` still work")),
+            Some(Stop { note, .. }) => {
+                Err(format!("{note}; `back`, `hot` and `goto 0` still work"))
+            }
             None => Ok(()),
         }
     }
 
-    fn step(&mut self, steps: u64, patience: Patience) -> Result<String, String> {
+    /// Runs on to `goal`, a fault or `bound`, or until breakpoints have been hit `times` times.
+    fn run_on(&mut self, times: u64, goal: Goal, bound: u64, patience: Patience) -> Moved {
         self.check_not_over()?;
-        let last = self.position.step().saturating_add(steps - 1).min(self.end() - 1);
-        if last > self.position.step()
-            && let Some(note) = self.run(None, last, patience)?
-        {
-            return Ok(note);
-        }
-        self.position.step_once();
-        Ok(String::new())
-    }
-
-    fn next(&mut self, lines: u64, patience: Patience) -> Result<String, String> {
-        for _ in 0..lines {
-            if let Some(note) = self.follow(true, patience)? {
-                return Ok(note);
-            } else if !patience(self.position.step()) {
-                return Ok("interrupted".into());
-            }
-        }
-        Ok(String::new())
-    }
-
-    /// Runs to the next line, or the end, of the call in focus.
-    fn follow(&mut self, by_line: bool, patience: Patience) -> Result<Option<String>, String> {
-        self.check_not_over()?;
-        let Scene { focus, depth, .. } = *self.scene();
-        let follow = focus.map(|at| Follow { thread: at.thread, depth: depth - at.frame, by_line });
-        let note = self.run(follow, u64::MAX, patience)?;
-        let (before, now) = (focus.map(|at| at.thread), self.scene().focus.map(|at| at.thread));
-        Ok(note.or_else(|| {
-            before.filter(|_| now != before).map(|id| format!("thread {id} has ended"))
-        }))
-    }
-
-    /// Gives a note, which may be empty, if something other than `follow` or `bound` stopped it.
-    fn run(
-        &mut self,
-        follow: Option<Follow>,
-        bound: u64,
-        patience: Patience,
-    ) -> Result<Option<String>, String> {
-        self.check_not_over()?;
-        let traps = self.breakpoints.traps(self.subject.totals.line_of.len());
-        let halt = self.position.run(Goal { traps: &traps, follow, after: None }, bound, patience);
-        let arrival = self.position.timeline().meter().arrival();
-        let hit = self.scene().site().and_then(|site| self.breakpoints.hit(site, arrival));
-        Ok(match (halt, hit) {
-            (Halt::GivenUp, _) => Some("interrupted".into()),
-            (Halt::Goal, Some(hit)) => Some(format!("breakpoint {} at {}", hit.number, hit.name)),
-            _ => self.hazard().map(|_| String::new()),
+        let (breakpoints, timeline) = (self.breakpoints.all(), self.position.here());
+        let (mut hits, mut last) = (0, None);
+        let mut is_last = |_: &Vm, hit: Hit| {
+            hits += 1;
+            let stops = hits == times || hit.mistake.is_some();
+            last = stops.then_some(hit);
+            stops
+        };
+        let goal = Goal { stops_at_faults: true, ..goal };
+        let halt = hunt(timeline, breakpoints, &self.code, goal, bound, &mut is_last, patience);
+        self.position.settle();
+        Ok(match (halt, last) {
+            (Halt::GivenUp, _) => Stop::interrupted(),
+            (Halt::Goal, Some(hit)) => self.describe_hit(breakpoints, hit),
+            _ => Stop::new(self.hazard().map_or(Reason::Done, |hazard| hazard.reason), ""),
         })
     }
 
-    fn back(&mut self, steps: u64, patience: Patience) -> Result<String, String> {
-        match self.position.step() {
-            0 => Err("this is the start of the run".into()),
-            step => Ok(self.go_to(step.saturating_sub(steps), patience)),
+    fn describe_hit(&self, breakpoints: &[Breakpoint], hit: Hit) -> Stop {
+        let breakpoint = &breakpoints[hit.index];
+        let mut note = breakpoint.title();
+        match hit.change {
+            Some((Some(old), new)) if old == new => note += &format!(": changed within {new}"),
+            Some((Some(old), new)) => note += &format!(": changed from {old} to {new}"),
+            Some((None, new)) => note += &format!(": is now {new}"),
+            None => {}
         }
+        // A watchpoint stops just past the instruction that made the change.
+        let site = self.position.picture().site.filter(|_| breakpoint.is_watchpoint());
+        if let Some(site) = site.filter(|&site| !self.code.facts[site].begins_function) {
+            note += &format!(", by {}", self.subject.site(site - 1));
+        }
+        if let Some(mistake) = hit.mistake {
+            note += &format!(", which could not be tested: {mistake}");
+        }
+        Stop::new(Reason::Breakpoint(breakpoint.number), note)
     }
 
-    fn go_to(&mut self, step: u64, patience: Patience) -> String {
+    /// Goes back until breakpoints have been hit `times` times, or else to the start.
+    fn reverse(&mut self, breakpoints: &[Breakpoint], times: u64, patience: Patience) -> Moved {
+        let now = self.position.step();
+        if now == 0 {
+            return Err("this is the start of the run".into());
+        }
+        for steps in LOOKS_BACK.into_iter().filter(|_| !breakpoints.is_empty()) {
+            let (start, timeline) = (now.saturating_sub(steps), &mut self.position.timeline);
+            timeline.travel(start, patience);
+            let mut latest = VecDeque::new();
+            let mut keep = |vm: &Vm, hit| {
+                latest.push_back((vm.steps(), hit));
+                latest.drain(..latest.len().saturating_sub(times as usize));
+                false
+            };
+            let goal = Goal { includes_start: true, ..Goal::default() };
+            if timeline.step() != start
+                || hunt(timeline, breakpoints, &self.code, goal, now - 1, &mut keep, patience)
+                    == Halt::GivenUp
+            {
+                return Ok(Stop::interrupted());
+            }
+            if latest.len() as u64 == times
+                && let Some((step, hit)) = latest.pop_front()
+            {
+                let stop = self.go_to(step, patience);
+                let has_arrived = stop.reason == Reason::Done;
+                return Ok(if has_arrived { self.describe_hit(breakpoints, hit) } else { stop });
+            } else if start == 0 {
+                break;
+            }
+        }
+        self.go_to(0, patience);
+        Ok(Stop::new(Reason::Start, "this is the start of the run"))
+    }
+
+    fn back_a_line(&mut self, patience: Patience) -> Moved {
+        if self.picture.focus.is_none() {
+            return Ok(self.go_to(self.position.step().saturating_sub(1), patience));
+        }
+        let code = self.code.clone();
+        let lines = Breakpoint::at_lines_of(&self.scope()?.0, &code);
+        let stop = self.reverse(&[lines], 1, patience)?;
+        Ok(if let Reason::Breakpoint(_) = stop.reason { Stop::done() } else { stop })
+    }
+
+    fn go_to(&mut self, step: u64, patience: Patience) -> Stop {
         let step = step.min(self.end());
         self.position.go_to(step, patience);
-        if self.position.step() == step { String::new() } else { "interrupted".into() }
+        if self.position.step() == step { Stop::done() } else { Stop::interrupted() }
     }
 
     /// Goes to an instruction's next execution or, if it has no more, back to its first.
-    fn hot(&mut self, rank: Option<u64>, patience: Patience) -> Result<String, String> {
+    fn hot(&mut self, rank: Option<u64>, patience: Patience) -> Moved {
         let ran = self.hottest.len();
         let rank = rank.map_or(self.hot_rank % ran.max(1) + 1, |rank| rank as usize);
         let Some(&site) = rank.checked_sub(1).and_then(|index| self.hottest.get(index)) else {
-            return Err(format!(
-                "there is no rank {rank}: {} ran",
-                counted(ran as u64, "instruction")
-            ));
+            let ran = counted(ran as u64, "instruction");
+            return Err(format!("there is no rank {rank}: {ran} ran"));
         };
         self.hot_rank = rank;
-        let instruction = self.subject.instruction(site);
-        let so_far = self.position.here().vm().tallies().get(site).map_or(0, |tally| tally.count);
-        let mut traps = vec![Arrival::default(); site];
-        traps.push(Arrival::ANYHOW);
-        let goal = Goal { traps: &traps, ..Goal::default() };
-        let mut halt = Halt::Bound;
-        if so_far < instruction.count {
-            halt = self.position.find(goal, self.position.step(), patience);
+        let (instruction, at_site) =
+            (self.subject.instruction(site), [self.breakpoint(Place::Site(site))?]);
+        let timeline = self.position.here();
+        if timeline.vm().tallies().get(site).is_some_and(|so_far| so_far.count >= instruction.count)
+        {
+            timeline.seek(0);
         }
-        if halt == Halt::Bound && so_far > 0 {
-            halt = self.position.find(goal, 0, patience);
-        }
-        let (what, share) =
-            (describe::site(&self.subject, site), self.subject.totals.share(instruction.cost()));
+        let goal = Goal { includes_start: true, ..Goal::default() };
+        let halt = hunt(timeline, &at_site, &self.code, goal, u64::MAX, &mut |_, _| true, patience);
+        let what = self.subject.site(site);
         match halt {
-            Halt::Goal => Ok(format!("hot {rank}: {what} takes {} of the run", percent(share))),
-            Halt::GivenUp => Err(format!("interrupted on the way to {what}")),
-            _ => Err(format!("{what} first runs after the end of the recording")),
+            Halt::Goal => self.position.settle(),
+            Halt::GivenUp => return Err(format!("interrupted on the way to {what}")),
+            _ => return Err(format!("{what} next runs after the end of the recording")),
         }
+        let share = percent(self.subject.totals.share(instruction.cost()));
+        Ok(Stop::new(Reason::Done, format!("hot {rank}: {what} takes {share} of the run")))
     }
 
-    fn focus(&self) -> Result<Focus, String> {
-        self.scene()
-            .focus
-            .ok_or("the program has finished, and its variables are gone; try `back`".into())
-    }
-
-    fn look_at_frame(&mut self, outwards: isize) -> Result<String, String> {
-        let Focus { thread, frame } = self.focus()?;
-        let frame = frame.checked_add_signed(outwards).ok_or("this is the innermost frame")?;
-        if frame >= self.scene().depth {
-            return Err("this is the outermost frame".into());
-        }
-        self.position.look_at(Focus { thread, frame });
-        Ok(format!("looking at frame {frame}"))
-    }
-
-    fn look_at_thread(&mut self, id: u64) -> Result<String, String> {
-        let found = self.position.here().vm().threads().find(|(it, _)| u64::from(it.id) == id);
-        let (thread, _) =
-            found.ok_or(format!("there is no thread {id} now; `threads` lists them"))?;
-        self.position.look_at(Focus { thread: thread.id, frame: 0 });
-        Ok(format!("looking at thread {id}"))
-    }
-
-    fn print(&mut self, expression: &str) -> Result<String, String> {
-        if expression.is_empty() {
-            return Err("give a variable, field or element, as in `print a[i].name`".into());
-        }
-        let frame = self.focus()?.frame(self.position.here()).ok_or("this frame has gone")?;
-        Ok(format!(
-            "{expression} = {}",
-            inspect::evaluate(&inspect::Expression::parse(expression)?, &frame, &[])?.show(600)
-        ))
-    }
-
-    fn explain(&self, what: &str, file: usize) -> Answered {
-        let options = ReportOptions { width: self.width, ..ReportOptions::default() };
-        let text = match self.subject.find_line(what, file)? {
-            Some((file, line)) => explain::line(&self.subject, file, line, &options)?,
-            None => explain::opcode(explain::find_opcode(what)?, &options),
+    fn slowest(&mut self, file: usize, line: u32, patience: Patience) -> Moved {
+        let place = self.subject.names.place(file, line);
+        let total = self.subject.totals.line(file, line).ok_or(format!("{place} has no code"))?;
+        let timed = total.instructions.iter().filter_map(|&site| {
+            let instruction = self.subject.instruction(site);
+            Some((instruction.max_ns?, instruction.slowest_step?, instruction))
+        });
+        let Some((ns, step, instruction)) = timed.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+            return Err(match total.count {
+                0 => format!("{place} never ran"),
+                _ => format!("no execution of {place} was timed; `--mode exact` times them all"),
+            });
         };
-        Ok(Answer::Text(text.lines().map(String::from).collect()))
+        if step >= self.end() {
+            return Err(format!("the slowest execution of {place} is past the recording's end"));
+        }
+        let (op, mean) = (&instruction.op, time(instruction.mean_ns.unwrap_or(0.0)));
+        let among = counted(instruction.timed, "timed execution");
+        let note =
+            format!("slowest of {among}: this {op} took {}, against a mean of {mean}", time(ns));
+        let stop = self.go_to(step, patience);
+        Ok(if stop.reason == Reason::Done { Stop { note, ..stop } } else { stop })
     }
 }
 
-fn say(line: String) -> Answer {
-    Answer::Text(vec![line])
-}
-
-fn times(argument: &str) -> Result<u64, String> {
-    Some(number(argument)?.unwrap_or(1))
-        .filter(|&times| times > 0)
-        .ok_or("give a count of at least 1".into())
+/// Searches for `goal`, and asks `stops` about each breakpoint that is hit on the way.
+fn hunt(
+    timeline: &mut Timeline,
+    breakpoints: &[Breakpoint],
+    code: &Code,
+    goal: Goal,
+    bound: u64,
+    stops: &mut dyn FnMut(&Vm, Hit) -> bool,
+    patience: Patience,
+) -> Halt {
+    let mut hunt = Hunt::new(breakpoints, code, timeline.vm());
+    let (traps, needs_meter) = (hunt.traps(), hunt.needs_meter());
+    let mut accept = |vm: &Vm, at: Arrival| hunt.test(vm, at).is_some_and(|hit| stops(vm, hit));
+    let Goal { follow, stops_at_faults, includes_start, .. } = goal;
+    let (traps, accept) = (&traps[..], Some(&mut accept as _));
+    let mut goal = Goal { traps, accept, follow, needs_meter, stops_at_faults, includes_start };
+    timeline.search(&mut goal, bound, patience)
 }

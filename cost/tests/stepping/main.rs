@@ -1,6 +1,8 @@
 //! `cost step`, `cost explain` and the tutorial, through the built binary.
 
+mod controls;
 mod explain;
+mod machine;
 mod script;
 mod terminal;
 mod tutorial;
@@ -36,6 +38,22 @@ fn cost_in(folder: &Path, arguments: &[&str], input: &str) -> Said {
 /// Runs `cost` among the test programs.
 fn cost(arguments: &str, input: &str) -> Said {
     cost_in(&programs(), &arguments.split_whitespace().collect::<Vec<_>>(), input)
+}
+
+/// Steps by count, so that nothing depends on a clock. Commands are parted by `;`.
+fn step(program: &str, commands: &str) -> Said {
+    cost(&format!("step --mode count {program}"), &commands.replace(';', "\n"))
+}
+
+/// The `file:line` of each stop after the first.
+fn stops(said: &Said) -> Vec<&str> {
+    let places = said.out.lines().filter_map(|line| line.strip_prefix("at ")?.split(' ').next());
+    places.skip(1).collect()
+}
+
+/// The last stop, with its operands and meter.
+fn last_stop(said: &Said) -> &str {
+    said.out.rsplit_once("\nat ").unwrap().1
 }
 
 #[track_caller]

@@ -4,26 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
 
-use crate::{COST, Said, assert_in_order, cost, cost_in, programs};
-
-/// Steps by count, so that nothing depends on a clock. Commands are parted by `;`.
-fn step(program: &str, commands: &str) -> Said {
-    cost(&format!("step --mode count {program}"), &commands.replace(';', "\n"))
-}
-
-/// The `file:line` of each stop after the first.
-fn stops(said: &Said) -> Vec<&str> {
-    said.out
-        .lines()
-        .filter_map(|line| line.strip_prefix("at ")?.split(' ').next())
-        .skip(1)
-        .collect()
-}
-
-/// The last stop, with its operands and meter.
-fn last_stop(said: &Said) -> &str {
-    said.out.rsplit_once("\nat ").unwrap().1
-}
+use crate::{COST, assert_in_order, cost, cost_in, last_stop, programs, step, stops};
 
 #[test]
 fn a_step_shows_operands_by_name_before_and_after() {

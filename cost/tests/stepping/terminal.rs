@@ -98,12 +98,21 @@ impl Drop for Terminal {
 #[test]
 fn a_new_user_finds_every_pane_and_key() {
     let mut terminal = Terminal::step("calls.b");
-    let panes = ["─ calls.b", "─ locals", "─ stack", "─ threads", "─ meter", "─ output", "quit"];
+    let panes = ["─ calls.b", "─ frame of init", "this line", "whole run", "quit"];
     terminal.press("", &[&panes[..], &["calls.b:29 load in init", "load a module"]].concat());
     terminal.press("?", &["take back one opcode", "Space breakpoint"]);
-    terminal.press("b17\r", &["breakpoint 1 at calls.b:17", "─ locals"]);
-    terminal.press("css", &["✓ subw", "n=2, 1, %arg0 → 1", "n = 2", "> factorial calls.b:17"]);
-    terminal.press(LEFT, &["went back 1 opcode", "▶ subw"]);
+    terminal.press("b17\r", &["breakpoint 1 at calls.b:17", "─ frame"]);
+    terminal.press(
+        "css",
+        &[
+            "✓",
+            "n=2, 1, %arg0 → 1",
+            "n = 2",
+            "frame of factorial ← init",
+            "building a frame for factorial",
+        ],
+    );
+    terminal.press(LEFT, &["went back 1 opcode", "calls.b:17 subw"]);
     terminal.press("pn * 21\r", &["n * 21 = 42"]);
     terminal.press("e", &["ran 6 times", "dispatch", "Esc closes"]);
     terminal.press("x", &["subw: subtract ints", "c = a - b"]);
@@ -118,16 +127,19 @@ fn a_new_user_finds_every_pane_and_key() {
 
 #[test]
 fn the_view_follows_the_size_of_the_terminal() {
-    let mut terminal = Terminal::step("bench");
+    let mut terminal = Terminal::step("--mode count bench");
     terminal.press("btstamp\ncnsssss", &["mcall in tstamp"]);
     terminal.resize(30, 8);
     terminal.press("", &["The stepper needs"]);
     terminal.resize(40, 16);
+    // A key that comes together with a resize is not seen until the next one.
+    terminal.press("", &["─ meter"]);
     terminal.press("?", &["Esc closes"]);
     terminal.resize(132, 44);
+    terminal.press("", &["mcall in tstamp, thread 1", "leave"]);
     terminal.press(
         "s",
-        &["n := sys->read(tsfd, buf, len buf);", "return big string buf[0:n];", "undo"],
+        &["n := sys->read(tsfd, buf, len buf);", "return big string buf[0:n];", "W watch"],
     );
     terminal.press(CONTROL_C, &[]);
     terminal.assert_ends_restored(0);
@@ -138,7 +150,7 @@ fn a_signal_leaves_the_terminal_as_it_was() {
     for (name, number) in [("HUP", 1), ("INT", 2), ("TERM", 15)] {
         let mut terminal = Terminal::step("fault.b");
         terminal.press("", &["─ meter"]);
-        terminal.press("c", &["fault at fault.b:17", "▶ indw"]);
+        terminal.press("c", &["fault at fault.b:17", "a=array[3], i=3"]);
         signal(terminal.child.process_id().unwrap(), name);
         terminal.assert_ends_restored(128 + number);
     }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
-use cost_vm::code::Type;
+use cost_vm::code::{Datum, Type};
 
 use super::expression::Expression;
 use super::scope::Scope;
@@ -36,9 +36,7 @@ pub fn evaluate<'a>(
         &Expression::Real(number) => Term::Real(number),
         Expression::String(text) => Term::String(text.clone()),
         Expression::Nil => Term::Nil,
-        Expression::Variable(name) => {
-            Term::Stored(scope.variable(name).ok_or_else(|| unknown(name, scope))?)
-        }
+        Expression::Variable(name) => named(name, scope).ok_or_else(|| unknown(name, scope))?,
         &Expression::Slot(operand) => {
             let value = scope.slot(scope.frame.pc(), operand);
             Term::Stored(value.ok_or("that slot holds no value now; `frame` lists the slots")?)
@@ -60,6 +58,18 @@ pub fn evaluate<'a>(
             let end = end.as_ref().map(|end| of(end)?.need_integer()).transpose()?;
             slice(&of(&pair[0])?, of(&pair[1])?.need_integer()?, end)?
         }
+    })
+}
+
+/// The value of a variable or a `con`.
+pub fn named<'a>(name: &str, scope: &Scope<'a>) -> Option<Term<'a>> {
+    scope.variable(name).map(Term::Stored).or_else(|| match scope.constant(name)? {
+        &Datum::Byte(number) => Some(Term::Integer(number.into())),
+        &Datum::Word(number) => Some(Term::Integer(number.into())),
+        &Datum::Big(number) => Some(Term::Integer(number)),
+        &Datum::Real(number) => Some(Term::Real(number)),
+        Datum::String(text) => Some(Term::String(text.clone())),
+        _ => None,
     })
 }
 

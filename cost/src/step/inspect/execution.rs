@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use cost_vm::code::{Kind, Op, Operand, Role};
+use cost_vm::code::{Op, Operand, Role};
 use cost_vm::{Contents, Site};
 use serde::{Serialize, Serializer};
 
 use super::scope::{OUTPUT, Scope, writes};
 use super::show::Show;
-use super::value::{Typing, Value};
+use super::value::Value;
 
 /// About how many characters one value may take.
 const ROOM: usize = 16;
@@ -104,23 +104,5 @@ impl Serialize for Execution {
             operands: String,
         }
         Shown { site: self.site, operands: self.to_string() }.serialize(serializer)
-    }
-}
-
-impl Scope<'_> {
-    /// The disassembler's names, but with an element called `a[i]` rather than by its borrow.
-    pub fn operand_names(&self, pc: usize) -> [String; 3] {
-        let (module, function, _) = self.vm.locate(self.frame.site());
-        let mut names = module.operand_names(function, pc);
-        for (name, operand) in names.iter_mut().zip(self.code()[pc].operands) {
-            if let Operand::Field { base, slot: 0 } = operand
-                && let Some((at, _, Typing::Bare(Kind::Borrow))) = self.writer(pc, base.into())
-                && self.code()[at].op != Op::Indx
-            {
-                let [array, index, _] = self.operand_names(at);
-                *name = format!("{array}[{index}]");
-            }
-        }
-        names
     }
 }

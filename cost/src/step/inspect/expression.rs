@@ -70,6 +70,14 @@ impl Expression {
         };
         parts.into_iter().flat_map(Expression::leaves).collect()
     }
+
+    /// The names of its variables.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        self.leaves().into_iter().filter_map(|leaf| match leaf {
+            Expression::Variable(name) => Some(&**name),
+            _ => None,
+        })
+    }
 }
 
 struct Parser<'t> {

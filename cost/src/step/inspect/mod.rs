@@ -7,8 +7,8 @@ mod scope;
 mod show;
 mod value;
 
-pub use evaluate::{Term, evaluate};
+pub use evaluate::{Term, evaluate, named};
 pub use execution::Execution;
 pub use expression::Expression;
-pub use scope::{Focus, Scope};
+pub use scope::{Focus, Scope, writes};
 pub use value::Value;

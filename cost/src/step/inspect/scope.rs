@@ -1,6 +1,8 @@
 //! One frame of a paused thread: its variables, its temporaries, and its instructions' operands.
 
-use cost_vm::code::{Instruction, Kind, Name, Op, Operand, Role, Type, TypeId, Variable};
+use std::ops::Range;
+
+use cost_vm::code::{Datum, Instruction, Kind, Name, Op, Operand, Role, Type, TypeId, Variable};
 use cost_vm::{Frame, Slots, Vm};
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -23,6 +25,8 @@ pub struct Scope<'a> {
     pub vm: &'a Vm,
     pub focus: Focus,
     pub frame: Frame<'a>,
+    /// Whether a name may mean a local variable, or only a global.
+    pub sees_locals: bool,
 }
 
 /// What a borrow slot stands for.
@@ -35,7 +39,12 @@ enum Borrowed<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(vm: &'a Vm, focus: Focus) -> Option<Self> {
-        Some(Scope { vm, focus, frame: vm.frames(focus.thread).nth(focus.frame)? })
+        Some(Scope {
+            vm,
+            focus,
+            frame: vm.frames(focus.thread).nth(focus.frame)?,
+            sees_locals: true,
+        })
     }
 
     pub fn caller(&self) -> Option<Self> {
@@ -86,9 +95,47 @@ impl<'a> Scope<'a> {
 
     /// The variable that a name means here, local or global.
     pub fn variable(&self, name: &str) -> Option<Value<'a>> {
-        let local = self.find_local(name).map(|variable| self.local(variable));
+        let local =
+            self.find_local(name).filter(|_| self.sees_locals).map(|variable| self.local(variable));
         let mut globals = self.frame.module().variables.iter();
         local.or_else(|| Some(self.global(globals.find(|variable| *variable.name == *name)?)))
+    }
+
+    /// The `con` that a name means here: one of this function's, or else the first in the file.
+    pub fn constant(&self, name: &str) -> Option<&'a Datum> {
+        let named = || self.frame.module().constants.iter().filter(|it| *it.name == *name);
+        let here = self.frame.function().position.line..=self.code()[self.frame.pc()].position.line;
+        named().rfind(|it| here.contains(&it.line)).or(named().next()).map(|it| &it.value)
+    }
+
+    /// The variable that fills a local slot: one in scope, or one that this statement declares.
+    pub fn variable_in(&self, slot: u32) -> Option<&'a Variable> {
+        let pc = self.frame.pc();
+        let is_being_declared = |variable: &&Variable| {
+            let before_scope = self.code().get(pc + 1..variable.scope.start as usize);
+            before_scope.is_some_and(|code| !code.iter().any(|it| it.begins_statement))
+        };
+        let declared = self.frame.function().variables.iter().filter(is_being_declared);
+        self.holder(self.variables_in_scope().chain(declared), slot)
+    }
+
+    /// The local slots that the instructions around this one, on the same line, name.
+    pub fn slots_of_this_line(&self) -> Vec<u32> {
+        const FURTHEST: usize = 64;
+        let (code, pc) = (self.code(), self.frame.pc());
+        let is_on_line = |&at: &usize| code[at].position == code[pc].position;
+        let before = (0..pc).rev().take(FURTHEST).take_while(is_on_line);
+        let line = before.chain((pc..code.len()).take(FURTHEST).take_while(is_on_line));
+        let slots_named = |at: usize| {
+            let named = code[at].operands.into_iter().filter_map(|operand| match operand {
+                Operand::Local(slot) | Operand::Spent(slot) => Some(slot),
+                Operand::Field { base, .. } => Some(base.into()),
+                _ => None,
+            });
+            let written = self.local_written_by(at).into_iter();
+            named.chain(written.flat_map(|(start, typing)| self.extent(start, typing)))
+        };
+        line.flat_map(slots_named).collect()
     }
 
     /// The slots of each frame that is being built, outermost first, with the place of its `frame`.
@@ -168,16 +215,18 @@ impl<'a> Scope<'a> {
         mut variables: impl Iterator<Item = &'a Variable>,
         slot: u32,
     ) -> Option<&'a Variable> {
-        variables.find(|variable| self.fills(variable.slot, Typing::Declared(variable.ty), slot))
+        variables.find(|variable| {
+            self.extent(variable.slot, Typing::Declared(variable.ty)).contains(&slot)
+        })
     }
 
-    /// Whether a value that starts at `start` reaches `slot`.
-    fn fills(&self, start: u32, typing: Typing, slot: u32) -> bool {
+    /// The slots that a value fills.
+    fn extent(&self, start: u32, typing: Typing) -> Range<u32> {
         let width = match typing {
             Typing::Declared(ty) => self.frame.module().layout(ty).len() as u32,
             Typing::Bare(_) => 1,
         };
-        (start..start + width).contains(&slot)
+        start..start + width
     }
 
     /// The local that the instruction at `pc` writes, or has a call write, and with what.
@@ -199,7 +248,7 @@ impl<'a> Scope<'a> {
     pub fn writer(&self, pc: usize, slot: u32) -> Option<(usize, u32, Typing)> {
         (0..pc).rev().find_map(|at| {
             let (start, typing) = self.local_written_by(at)?;
-            self.fills(start, typing, slot).then_some((at, start, typing))
+            self.extent(start, typing).contains(&slot).then_some((at, start, typing))
         })
     }
 
@@ -255,6 +304,36 @@ impl<'a> Scope<'a> {
             // What is left to name a type is the `newc` family.
             (_, Operand::Type(of)) => find(&|ty| *ty == Type::Chan(of)),
             _ => None,
+        }
+    }
+
+    /// The disassembler's names, but with an element called `a[i]` rather than by its borrow.
+    pub fn operand_names(&self, pc: usize) -> [String; 3] {
+        let (module, function, _) = self.vm.locate(self.frame.site());
+        let mut names = module.operand_names(function, pc);
+        for (name, operand) in names.iter_mut().zip(self.code()[pc].operands) {
+            if let Operand::Field { base, slot: 0 } = operand
+                && let Some((at, _, Typing::Bare(Kind::Borrow))) = self.writer(pc, base.into())
+                && self.code()[at].op != Op::Indx
+            {
+                let [array, index, _] = self.operand_names(at);
+                *name = format!("{array}[{index}]");
+            }
+        }
+        names
+    }
+
+    /// What a borrow slot was last given, such as `address of a[i]`.
+    pub fn describe_borrow(&self, slot: u32) -> String {
+        let Some((at, _, typing)) = self.writer(self.frame.pc(), slot) else {
+            return "unset".into();
+        };
+        let [source, index, _] = self.operand_names(at);
+        match self.code()[at].op {
+            _ if typing == Typing::Bare(Kind::Borrow) => format!("address of {source}[{index}]"),
+            Op::Headp => format!("hd {source}, not counted"),
+            Op::Tail => format!("tl {source}, not counted"),
+            _ => format!("{source}, not counted"),
         }
     }
 

@@ -2,15 +2,13 @@
 
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::{View, panes};
+use super::pane;
+use super::view::View;
 use crate::step::command::{Command, Verb};
 use crate::step::stepper::Stepper;
 
 pub const HELP: &str = "→ step  ← back  ↑ ↓ move  Space breakpoint  x this opcode  : any command";
 const PAGE: isize = 10;
-
-/// A command line for the stepper.
-pub struct Action(pub String);
 
 fn is_control(key: KeyEvent, letter: char) -> bool {
     key.modifiers.contains(KeyModifiers::CONTROL) && key.code == KeyCode::Char(letter)
@@ -39,7 +37,8 @@ fn scroll(key: KeyEvent) -> Option<isize> {
 }
 
 impl View {
-    pub(super) fn press(&mut self, key: KeyEvent, stepper: &Stepper) -> Option<Action> {
+    /// Gives the command that the key completes, if any.
+    pub fn press(&mut self, key: KeyEvent, stepper: &Stepper) -> Option<String> {
         // An Enter that was typed ahead of the view arrives as a line feed.
         let key = if is_control(key, 'j') { KeyCode::Enter.into() } else { key };
         if let Some(text) = self.prompt.take() {
@@ -62,7 +61,7 @@ impl View {
             self.cursor.1 = (line as usize).saturating_add_signed(lines).clamp(1, last) as u32;
             return None;
         }
-        self.command_for(key, stepper).map(Action)
+        self.command_for(key, stepper)
     }
 
     fn command_for(&mut self, key: KeyEvent, stepper: &Stepper) -> Option<String> {
@@ -79,36 +78,35 @@ impl View {
                 'x' => {
                     return Some(format!(
                         "explain {}",
-                        subject.instruction(stepper.scene().site()?).op
+                        subject.instruction(stepper.picture().site?).op
                     ));
                 }
                 ' ' => {
-                    let set = super::source::breakpoint_at(stepper, self.cursor);
+                    let set = stepper.breakpoints.on_line(self.cursor).map(|it| it.number);
                     return Some(set.map_or("break".into(), |number| format!("delete {number}")));
                 }
                 _ => {
-                    self.message =
-                        (panes::ALARM, format!("{letter} does nothing; ? lists the keys"))
+                    self.message = (pane::ALARM, format!("{letter} does nothing; ? lists the keys"))
                 }
             }
             return None;
         };
         let hint = match command.verb {
-            Verb::Break => format!("{}; Enter alone stops at this line", command.help),
+            Verb::Break => format!("{}; with no place, at this line", command.help),
             Verb::Delete => format!("{}; Enter alone removes all", stepper.breakpoints.summary()),
-            Verb::Print | Verb::Goto => command.help.into(),
+            Verb::Print | Verb::Goto | Verb::Watch => command.help.into(),
             _ => return Some(command.name.into()),
         };
-        (self.prompt, self.message) = (Some(format!("{} ", command.name)), (panes::FAINT, hint));
+        (self.prompt, self.message) = (Some(format!("{} ", command.name)), (pane::FAINT, hint));
         None
     }
 
-    fn edit(&mut self, mut text: String, key: KeyEvent) -> Option<Action> {
+    fn edit(&mut self, mut text: String, key: KeyEvent) -> Option<String> {
         match key.code {
             KeyCode::Enter if !text.trim().is_empty() => {
                 self.typed.retain(|earlier| *earlier != text);
                 self.typed.push(text.clone());
-                return Some(Action(text.trim().into()));
+                return Some(text.trim().into());
             }
             _ if key.code == KeyCode::Enter || cancels(key) => {
                 self.message.1.clear();

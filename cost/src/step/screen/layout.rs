@@ -7,8 +7,9 @@ use ratatui::layout::{Layout, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Clear, Padding, Paragraph};
 
-use super::panes::{self, BOLD, FAINT, PLAIN, REVERSED};
-use super::{Sheet, View, source};
+use super::pane::{self, BOLD, FAINT, Pane, REVERSED};
+use super::view::{Sheet, View};
+use super::{machine, opcodes, source};
 use crate::step::command::{COMMANDS, Verb};
 use crate::step::describe;
 use crate::step::stepper::Stepper;
@@ -16,6 +17,9 @@ use crate::view::format::{self, clip, clip_start};
 
 const SMALLEST: (u16, u16) = (40, 16);
 const MESSAGE_ROWS: u16 = 2;
+const METER_ROWS: u16 = 4;
+/// A pane that would be narrower is left out.
+const NARROWEST: u16 = 16;
 /// A sheet's border and padding, on both sides together.
 const SHEET_EDGES: u16 = 4;
 
@@ -26,27 +30,26 @@ pub fn draw(frame: &mut Frame, stepper: &Stepper, view: &mut View) {
         let plea = format!("The stepper needs {columns} columns and {rows} rows. Press q to quit.");
         return frame.render_widget(Paragraph::new(wrapped(&plea, area.width)), area);
     }
-    let (opcode_rows, meter_rows) =
-        ((area.height * 3 / 10).min(14), (area.height / 6).clamp(4, 10));
+    let opcode_rows =
+        (opcodes::sites(stepper).len() + 1).min(usize::from(area.height / 4).min(14)) as u16;
     let rows = [
         Length(1),
         Fill(1),
         Length(opcode_rows),
-        Length(meter_rows),
+        Length(METER_ROWS),
         Length(MESSAGE_ROWS),
         Length(1),
     ];
     let [title, upper, opcodes, lower, message, keys] = Layout::vertical(rows).areas(area);
-    let columns = Layout::horizontal([Fill(1), Length((area.width * 3 / 8).min(56))]).spacing(1);
-    let ([code, side], [meter, output]) = (columns.areas(upper), columns.areas(lower));
+    let columns = [Fill(1), Length((area.width * 2 / 5).min(60))];
+    let [code, side] = Layout::horizontal(columns).spacing(1).areas(upper);
 
     draw_title(frame, title, stepper);
     source::draw(frame, code, stepper, view.cursor);
-    draw_side(frame, side, stepper, view);
-    panes::opcodes(frame, opcodes, stepper);
-    panes::meter(frame, meter, stepper);
-    let written = describe::tail(stepper.output(), usize::from(output.height).saturating_sub(1));
-    panes::list(frame, output, "output", written.into_iter().map(|line| (PLAIN, line)), 0);
+    opcodes::draw(frame, opcodes, stepper);
+    let mut extras = machine::extras(stepper);
+    draw_meter(frame, lower, side.width, stepper, &mut extras);
+    draw_side(frame, side, stepper, extras);
     let (style, text) = &view.message;
     frame.render_widget(Paragraph::new(wrapped(text, area.width)).style(*style), message);
     draw_keys(frame, keys, view.prompt.as_deref());
@@ -60,26 +63,46 @@ fn wrapped(text: &str, columns: u16) -> Vec<Line<'static>> {
 }
 
 fn draw_title(frame: &mut Frame, area: Rect, stepper: &Stepper) {
-    let scene = stepper.scene();
-    let progress = format!(" {} ", describe::progress(scene.step, stepper.end()));
+    let picture = stepper.picture();
+    let progress = format!(" {} ", describe::progress(picture.step, stepper.end()));
     let room = usize::from(area.width).saturating_sub(progress.len());
-    let place = clip(&format!(" {}", describe::stop(&stepper.subject, scene)), room);
+    let place = clip(&format!(" {}", describe::stop(&stepper.subject, picture)), room);
     frame.render_widget(Line::styled(place, REVERSED.patch(BOLD)), area);
     frame.render_widget(Line::styled(progress, REVERSED).right_aligned(), area);
 }
 
-/// The locals, the stack and the threads. The last two take only what they need.
-fn draw_side(frame: &mut Frame, area: Rect, stepper: &Stepper, view: &View) {
-    let (subject, scene) = (&stepper.subject, stepper.scene());
-    let (stack, threads) = (describe::stack(subject, scene), describe::threads(subject, scene));
-    let rows = |lines: &[String]| Length((lines.len() as u16 + 1).min((area.height / 3).max(2)));
-    let [locals, upper, lower] =
-        Layout::vertical([Fill(1), rows(&stack), rows(&threads)]).areas(area);
-    panes::locals(frame, locals, scene, &view.previous);
-    for (area, title, lines) in [(upper, "stack", stack), (lower, "threads", threads)] {
-        let chosen = lines.iter().position(|line| line.starts_with('>')).unwrap_or(0);
-        let lines = lines.into_iter().map(|line| (PLAIN, line.replacen(" at ", " ", 1)));
-        panes::list(frame, area, title, lines, chosen);
+/// The meter and, if there is room beside it, the first of `extras`.
+fn draw_meter(
+    frame: &mut Frame,
+    mut area: Rect,
+    columns: u16,
+    stepper: &Stepper,
+    extras: &mut Vec<Pane>,
+) {
+    let lines = machine::meter(stepper);
+    let needed = lines.iter().map(Line::width).max().unwrap_or(0) as u16;
+    let columns = columns.min(area.width.saturating_sub(needed + 1));
+    if columns >= NARROWEST && !extras.is_empty() {
+        let beside;
+        [area, beside] = Layout::horizontal([Fill(1), Length(columns)]).spacing(1).areas(area);
+        extras.remove(0).draw(frame, beside);
+    }
+    let inner = pane::titled(frame, area, "meter: the cost so far", "");
+    frame.render_widget(Paragraph::new(lines.to_vec()), inner);
+}
+
+/// The frame and the heap share the rows by need, and `extras` get what is left.
+fn draw_side(frame: &mut Frame, mut area: Rect, stepper: &Stepper, extras: Vec<Pane>) {
+    let (slots, heap) = (machine::frame(stepper), machine::heap(stepper));
+    let for_heap = if heap.rows.is_empty() { 0 } else { heap.height().min(area.height * 2 / 5) };
+    let first = slots.height().min(area.height - for_heap);
+    let others = [heap].into_iter().chain(extras).filter(|pane| !pane.rows.is_empty());
+    for (pane, wanted) in [(slots, first)].into_iter().chain(others.map(|pane| (pane, u16::MAX))) {
+        let (own, rows) = (area, pane.height().min(wanted));
+        [_, area] = Layout::vertical([Length(rows), Fill(1)]).areas(area);
+        if own.height > 1 {
+            pane.draw(frame, Rect { height: rows.min(own.height), ..own });
+        }
     }
 }
 
@@ -91,8 +114,8 @@ fn draw_keys(frame: &mut Frame, area: Rect, prompt: Option<&str>) {
         return frame.render_widget(text, area);
     }
     let wanted = [
-        Help, Quit, Step, Next, Back, Hot, Continue, Finish, Break, Print, Explain, Undo, Where,
-        Threads, Delete,
+        Help, Quit, Step, Next, Back, Hot, Continue, Finish, Break, Print, Explain, Watch, Reverse,
+        Undo, Delete,
     ];
     let mut left = usize::from(area.width) + 1;
     let fitting = wanted.iter().filter_map(|&verb| COMMANDS.iter().find(|it| it.verb == verb));
@@ -114,8 +137,7 @@ pub fn sheet_columns(screen_columns: u16) -> usize {
     screen_columns.saturating_sub(SHEET_EDGES).into()
 }
 
-pub fn fits_message(text: &str, stepper: &Stepper) -> bool {
-    let columns = stepper.width.unwrap_or(usize::MAX);
+pub fn fits_message(text: &str, columns: usize) -> bool {
     text.split(' ').all(|word| format::width(word) <= columns)
         && format::wrap(text, columns).len() <= MESSAGE_ROWS.into()
 }
@@ -152,11 +174,11 @@ fn fold(line: &str, columns: usize) -> Vec<String> {
     pieces
 }
 
-/// Keeps the last picture, with news of a long move in place of the keys.
-pub fn draw_progress(frame: &mut Frame, picture: &Buffer, news: &str) {
+/// Keeps what was last drawn, with news of a long move in place of the keys.
+pub fn draw_progress(frame: &mut Frame, drawn: &Buffer, news: &str) {
     let area = frame.area();
-    if picture.area == area {
-        frame.buffer_mut().merge(picture);
+    if drawn.area == area {
+        frame.buffer_mut().merge(drawn);
     }
     let [_, last] = Layout::vertical([Fill(1), Length(1)]).areas(area);
     frame.render_widget(Clear, last);

@@ -4,12 +4,12 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::{Line, Span};
 
-use super::panes::{self, ALARM, BOLD, FAINT, PLAIN, REVERSED, heat};
+use super::pane::{self, ALARM, BOLD, FAINT, PLAIN, REVERSED, heat};
 use crate::step::stepper::Stepper;
 use crate::view::format::{self, clip, percent};
 
 const TAB_COLUMNS: usize = 2;
-const BAR_COLUMNS: usize = 3;
+const BAR_COLUMNS: usize = 2;
 /// A smaller share would be shown as 0.0%.
 const VISIBLE_SHARE: f64 = 0.0005;
 
@@ -17,18 +17,11 @@ pub fn expand_tabs(text: &str) -> String {
     format::harmless(text).replace('\t', &" ".repeat(TAB_COLUMNS))
 }
 
-/// The number of the breakpoint on a line.
-pub fn breakpoint_at(stepper: &Stepper, (file, line): (usize, u32)) -> Option<u64> {
-    let totals = &stepper.subject.totals;
-    let first = *totals.line(file, line)?.instructions.first()?;
-    stepper.breakpoints.on_line(totals.line_of[first]).map(|breakpoint| breakpoint.number)
-}
-
 pub fn draw(frame: &mut Frame, area: Rect, stepper: &Stepper, cursor: (usize, u32)) {
     let (names, totals, file) = (&stepper.subject.names, &stepper.subject.totals, cursor.0);
-    let area = panes::titled(frame, area, names.file(file));
+    let area = pane::titled(frame, area, names.file(file), "");
     let lines = names.lines(file);
-    let shown = panes::window(lines.len(), cursor.1.saturating_sub(1) as usize, area.height);
+    let shown = pane::window(lines.len(), cursor.1.saturating_sub(1) as usize, area.height);
     let digits = lines.len().to_string().len();
     for (row, index) in area.rows().zip(shown) {
         let place = (file, index as u32 + 1);
@@ -39,14 +32,17 @@ pub fn draw(frame: &mut Frame, area: Rect, stepper: &Stepper, cursor: (usize, u3
             Some(total) if total.count > 0 => "·".into(),
             _ => String::new(),
         };
-        let is_current = place == stepper.line() && stepper.scene().focus.is_some();
+        let is_current = place == stepper.line() && stepper.picture().focus.is_some();
         let mut line = Line::from(vec![
             Span::styled(format!("{margin:>6} "), heat(share)),
             Span::styled(
                 format!("{:BAR_COLUMNS$}", format::bar(share.sqrt(), BAR_COLUMNS)),
                 heat(share),
             ),
-            Span::styled(if breakpoint_at(stepper, place).is_some() { "●" } else { " " }, ALARM),
+            Span::styled(
+                if stepper.breakpoints.on_line(place).is_some() { "●" } else { " " },
+                ALARM,
+            ),
             Span::styled(
                 format!("{:>digits$}", place.1),
                 if place == cursor { REVERSED } else { FAINT },

@@ -6,16 +6,23 @@ use crate::suggest;
 pub enum Verb {
     Step,
     Next,
+    Into,
     Finish,
     Continue,
+    Reverse,
     Back,
     Hot,
+    Slowest,
     Goto,
     Undo,
     Break,
+    Watch,
     Delete,
     Print,
     Locals,
+    Globals,
+    Frame,
+    Heap,
     Where,
     Up,
     Down,
@@ -46,31 +53,40 @@ macro_rules! commands {
 commands! {
     Step "step" 's' "[N]" "run one opcode, or N";
     Next "next" 'n' "[N]" "run to the next line, over calls";
+    Into "into" 'i' "[N]" "run to the next line, into calls";
     Finish "finish" 'f' "" "run until this call returns";
-    Continue "continue" 'c' "" "run to a breakpoint, a fault or the end";
+    Continue "continue" 'c' "[N]" "run to the next breakpoint, or the Nth";
+    Reverse "reverse" 'R' "[N]" "run back to the last breakpoint, or the Nth";
     Back "back" 'r' "[N]" "take back one opcode, or N";
     Hot "hot" 'h' "[RANK]" "go to the costliest instruction; again for the next";
+    Slowest "slowest" 'S' "[LINE]" "go to a line's slowest timed execution";
     Goto "goto" 'g' "STEP" "go to a step; 0 is the start";
     Undo "undo" 'u' "" "return to where the last move began";
-    Break "break" 'b' "[PLACE]" "stop at FILE:LINE, LINE, FUNCTION or `op NAME`";
+    Break "break" 'b' "[PLACE]" "stop at LINE, FUNCTION or `op NAME`; add `if EXPR`";
+    Watch "watch" 'W' "EXPR" "stop when a value changes; add `if EXPR`";
     Delete "delete" 'd' "[N]" "remove breakpoint N, or all";
-    Print "print" 'p' "EXPR" "show a variable, field or element: p.next.v, a[i+1]";
+    Print "print" 'p' "EXPR" "show a value: p.next.v, a[i+1], %3, #2";
     Locals "locals" 'l' "" "show the local variables";
+    Globals "globals" 'G' "" "show the module's variables";
+    Frame "frame" 'F' "" "show every slot of the frame";
+    Heap "heap" 'H' "" "show the objects that the frames reach";
     Where "where" 'w' "" "show the call stack";
     Up "up" '<' "" "look at the caller";
     Down "down" '>' "" "look at the callee again";
     Threads "threads" 't' "[ID]" "list the threads, or look at one";
     Output "output" 'o' "" "show what the program has written so far";
-    Explain "explain" 'e' "[WHAT]" "take apart this line, another line or an opcode";
+    Explain "explain" 'e' "[WHAT]" "explain this line, another, an opcode or a word";
     Help "help" '?' "" "show this";
     Quit "quit" 'q' "" "leave";
 }
 
 /// What habits from other debuggers may type.
-const SYNONYMS: [(&str, &str); 5] = [
+const SYNONYMS: [(&str, &str); 7] = [
     ("bt", "where"),
     ("backtrace", "where"),
     ("cont", "continue"),
+    ("reverse-continue", "reverse"),
+    ("rc", "reverse"),
     ("thread", "threads"),
     ("exit", "quit"),
 ];
@@ -108,10 +124,4 @@ pub fn help() -> Vec<String> {
         format!("{key}  {:15} {help}", format!("{name} {argument}"))
     };
     COMMANDS.iter().map(row).collect()
-}
-
-/// A number as the stepper shows them, with or without commas; `None` for no text.
-pub fn number(text: &str) -> Result<Option<u64>, String> {
-    let parse = || text.replace(',', "").parse().map_err(|_| format!("`{text}` is not a number"));
-    (!text.is_empty()).then(parse).transpose()
 }

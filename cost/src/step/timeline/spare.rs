@@ -6,6 +6,10 @@ use std::thread::{self, JoinHandle};
 
 use crate::replay::{Recording, Replay};
 
+const MOST_SPARES: u64 = 2;
+/// Each spare has a heap of its own, and together they may take this much.
+const SPARE_BYTES: u64 = 256 << 20;
+
 /// A replay on its way to a step, or standing there.
 struct Spare {
     goal: u64,
@@ -47,8 +51,11 @@ pub struct Spares {
 }
 
 impl Spares {
-    pub fn new(wanted: usize) -> Spares {
-        Spares { waiting: Vec::new(), wanted }
+    /// For a run whose heap grew to `peak_bytes`. With one core, or no threads, there are none.
+    pub fn new(peak_bytes: u64) -> Spares {
+        let has_cores = thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+        let wanted = if has_cores { MOST_SPARES.min(SPARE_BYTES / peak_bytes.max(1)) } else { 0 };
+        Spares { waiting: Vec::new(), wanted: wanted as usize }
     }
 
     /// Sends every spare to `goal`, replacing those that were taken or have passed it. None is

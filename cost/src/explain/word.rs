@@ -1,8 +1,9 @@
-//! An opcode in plain words, read out of the table that defines it.
+//! An opcode in plain words, read out of the table that defines it, or one of the topics.
 
 use cost_vm::code::{Family, Kind, Op, Role};
 use indexmap::IndexMap;
 
+use super::topic::TOPICS;
 use crate::report::ReportOptions;
 use crate::suggest;
 use crate::view::family_name;
@@ -21,8 +22,23 @@ pub fn find_opcode(name: &str) -> Result<Op, String> {
     })
 }
 
+/// The topic or the opcode of this name. `frame` is both.
+pub fn word(name: &str, options: &ReportOptions) -> Result<String, String> {
+    let name = name.to_lowercase();
+    let topic = TOPICS.iter().find(|topic| topic.words.contains(&&*name));
+    let topic = topic.map(|topic| topic.explain(options));
+    let texts: Vec<_> =
+        topic.into_iter().chain(Op::from_name(&name).map(|op| opcode(op, options))).collect();
+    if texts.is_empty() {
+        let known = Op::ALL.iter().map(|op| op.name()).chain(TOPICS.iter().map(|it| it.words[0]));
+        let hint = suggest::hint(&name, known, "`cost explain` lists them");
+        return Err(format!("`{name}` is not an opcode or a topic; {hint}"));
+    }
+    Ok(texts.join("\n"))
+}
+
 /// What an opcode does, its operands, the Limbo that produces it and what makes it slow.
-pub fn opcode(op: Op, options: &ReportOptions) -> String {
+fn opcode(op: Op, options: &ReportOptions) -> String {
     let mut page = Page::new(options);
     page.heading(&format!("{}: {}", op.name(), op.meaning()));
     let operands =
@@ -45,8 +61,8 @@ pub fn opcode(op: Op, options: &ReportOptions) -> String {
     page.finish()
 }
 
-/// Every opcode with its meaning, by family.
-pub fn all_opcodes(options: &ReportOptions) -> String {
+/// Every opcode with its meaning, by family, and then the topics.
+pub fn glossary(options: &ReportOptions) -> String {
     let mut families = IndexMap::<Family, Vec<Op>>::new();
     Op::ALL.iter().for_each(|&op| families.entry(op.family()).or_default().push(op));
     let mut page = Page::new(options);
@@ -55,9 +71,12 @@ pub fn all_opcodes(options: &ReportOptions) -> String {
         ops.iter().for_each(|op| entry(&mut page, op.name(), op.meaning()));
         page.blank();
     }
+    page.line(BOLD, "topics");
+    TOPICS.iter().for_each(|topic| entry(&mut page, topic.words[0], topic.summary));
+    page.blank();
     page.prose(
         FAINT,
-        "`cost explain OPCODE` says more, and `cost explain FILE:LINE` takes a line apart.",
+        "`cost explain WORD` says more, and `cost explain FILE:LINE` takes a line apart.",
     );
     page.finish()
 }
