@@ -3,8 +3,9 @@
 use std::io;
 
 use crate::export;
+pub use crate::profile::Measure;
 use crate::profile::Profile;
-use crate::selection::Report;
+use crate::selection::{self, Report};
 pub use crate::selection::{Format, ReportError, ReportOptions, Sort, View};
 
 /// Writes a report. Nothing is written if the options do not suit the profile.
@@ -15,7 +16,8 @@ pub fn render(
     options: &ReportOptions,
     out: &mut dyn io::Write,
 ) -> Result<(), ReportError> {
-    Ok(export::write(&Report::new(profile, options)?, out)?)
+    let profile = selection::prepare(profile, options)?;
+    Ok(export::write(&Report::new(&profile, options)?, out)?)
 }
 
 impl Profile {

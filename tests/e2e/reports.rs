@@ -20,6 +20,9 @@ trials![
     the_ending_chooses_the_format,
     an_unwritable_file_fails_before_the_run,
     source_is_never_overwritten,
+    a_file_that_the_program_used_survives_and_so_does_the_report,
+    an_input_survives_and_so_does_the_report,
+    an_unused_option_is_named,
     a_report_is_replaced_only_by_a_whole_one,
     a_link_and_permissions_are_kept,
     a_closed_pipe_ends_the_run_quietly,
@@ -64,7 +67,7 @@ fn profiles_add_up() {
     scratch.shell("cost report a.json - -o a.json <b.json").succeeds();
     let sum = scratch.profile("a.json");
     assert!(sum.runs == 2 && sum.instructions.iter().all(|row| row.count == 2));
-    scratch.cost("report a.json c.json").refuses("c.json: ");
+    scratch.cost("report a.json c.json").refuses("share no file");
 }
 
 fn a_version_1_profile_still_opens() {
@@ -136,6 +139,47 @@ fn source_is_never_overwritten() {
     scratch.cost("report p.json -o main.b").refuses("source file");
     scratch.cost("report p.json --format html -o p.json").refuses("being read");
     assert_eq!((scratch.read("main.b"), scratch.read("notes.txt")), (source, "# included".into()));
+}
+
+fn a_file_that_the_program_used_survives_and_so_does_the_report() {
+    let uses = [
+        r#"sys->open("data.txt", Sys->OREAD);"#,
+        r#"sys->open("link", Sys->OREAD);"#,
+        r#"sys->remove("data.txt"); sys->fprint(sys->create("data.txt", Sys->OWRITE, 8r666), "mine");"#,
+        r#"d := sys->nulldir; d.name = "data.txt"; sys->remove(d.name); sys->wstat("twin", d);"#,
+    ];
+    for body in uses {
+        let scratch = Scratch::with_main(body);
+        ["data.txt", "data.1.txt", "twin"].iter().for_each(|name| scratch.write(name, "mine"));
+        symlink("data.txt", scratch.path("link")).unwrap();
+        scratch.cost("-o data.txt main").exits(2).complains("the result is in data.2.txt");
+        assert_eq!([scratch.read("data.txt"), scratch.read("data.1.txt")], ["mine"; 2]);
+        assert!(scratch.read("data.2.txt").contains("Look first at"), "{body}");
+    }
+}
+
+fn an_input_survives_and_so_does_the_report() {
+    let commands = [
+        ("cost -o in main <in", "Look first at"),
+        ("cost -o in main in", "Look first at"),
+        ("cost report - -o in --format json <in", "cost-profile"),
+        ("cost report in -o ./in", "Look first at"),
+        ("echo 1 2 3 >in; cp in copy; cost plot --svg in <in", "<svg"),
+    ];
+    for (command, mark) in commands {
+        let scratch = Scratch::with_main("");
+        scratch.shell("cost --format json -o in main; cp in copy").succeeds();
+        scratch.shell(command).exits(2).complains("was not replaced");
+        assert_eq!(scratch.read("in"), scratch.read("copy"));
+        assert!(scratch.read("in.1").contains(mark), "{command}");
+    }
+}
+
+fn an_unused_option_is_named() {
+    let scratch = Scratch::with_main("");
+    let run = scratch.cost("--top 3 --raw --mode count -o p.folded main").exits(0);
+    run.complains("--top has no effect with --format folded").complains("--raw has no effect");
+    scratch.cost("-f main.b -o p.json").succeeds();
 }
 
 fn a_report_is_replaced_only_by_a_whole_one() {

@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let destination = Destination::open(args.svg.as_deref())?;
-    destination.spare(&args.inputs.files, "a file that is being plotted")?;
+    destination.keep(&args.inputs.files, "a file that is being plotted");
     let mut series = Vec::new();
     for input in args.inputs.read() {
         series.extend(input?.series()?);

@@ -8,6 +8,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use cost_vm::host::Host;
 
 use super::arguments::{Limits, SourceArgs};
+use super::output::{self, Printed, Watch};
 use super::recorded::Recorded;
 use super::report::{ReportArgs, Reporter};
 use super::status::{Problem, Result, Status};
@@ -82,28 +83,44 @@ impl Args {
         }
         Ok(argv)
     }
+
+    fn warn_of_unused(&self, reporter: &Reporter) {
+        let names_program = self.start.is_empty() && self.argv.is_empty();
+        reporter.warn_of_unused(if names_program { &["-f"] } else { &[] });
+        let MeasureArgs { mode, raw, clock } = self.measure;
+        for (option, is_given) in [("--raw", raw), ("--clock", clock.is_some())] {
+            if is_given && mode == Mode::Count {
+                output::warning(format_args!("{option} has no effect with --mode count"));
+            }
+        }
+    }
 }
 
 pub fn run(args: Args) -> Result {
     let argv = args.argv()?;
     let program = args.source.compile(&argv[0])?;
     let reporter = args.report.open()?;
-    reporter.destination.spare(&program.sources().files_read(), "a source file")?;
+    reporter.destination.refuse_sources(&program.sources().files_read())?;
+    reporter.destination.keep(&argv[1..], "an argument of the program");
+    args.warn_of_unused(&reporter);
 
     let mut supervisor = Supervisor::with_progress(&args.limits, args.measure.mode)?;
     if !reporter.uses_stdout() {
         supervisor.grace = GRACE_FOR_A_FILE;
     }
     let (host, settings) = (host(&args, &supervisor, &reporter)?, args.measure.settings());
+    let printed = reporter.saves_profile().then(Printed::default);
+    let host = Watch::new(host, &reporter.destination, printed.clone());
     let recorded = Recorded::start((&supervisor, &args.limits), (&program, &argv), host, settings)?;
-    let (profile, end, script) = recorded.profile(&supervisor)?;
+    let (mut profile, end, script) = recorded.profile(&supervisor)?;
+    profile.output_crc32 = printed.as_ref().map(Printed::crc32);
     end.show();
     // Tools such as `timeout` send a signal twice, and the second must not cost the report.
     if !matches!(end.status, Status::Interrupted(_)) {
         supervisor.release();
     }
 
-    reporter.destination.spare(&program.sources().files_read(), "a source file")?;
+    reporter.destination.keep(&program.sources().files_read(), "a source file");
     reporter.write(&profile)?;
     // The system takes all this back faster than it could be freed.
     std::mem::forget((script, profile));

@@ -1,54 +1,68 @@
 //! Callgrind's format, with each instruction's place in the profile as its address.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use indexmap::IndexMap;
 
 use super::ledger::{self, Amount, Ledger};
+use crate::profile::{Measure, NodeKind};
 use crate::selection::Report;
 use crate::stats::apportion;
 use crate::view::format::one_line;
 
 /// A function's outermost activations or, named apart as `f'2`, its inner ones. Readers add a
 /// function's calls to its self cost, so one name for both would count recursion many times.
-type Activation = (usize, bool);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Activation {
+    function: usize,
+    is_inner: bool,
+}
 
-/// By calling instruction and callee: the number of calls, and their whole cost.
-type Calls = IndexMap<(usize, Activation), (u64, Amount)>;
+/// The calls from one instruction to one callee. Each pair is by the caller's outermost
+/// activations, then by its inner ones.
+#[derive(Default)]
+struct Calls {
+    counts: [u64; 2],
+    costs: [Amount; 2],
+    /// Calls that either may have made: the tree puts all of a recursion's calls in one node.
+    undecided: u64,
+}
+
+/// For each instruction, its calls by callee.
+type Sites = Vec<IndexMap<Activation, Calls>>;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let ledger = Ledger::new(report);
-    let writer = Writer { report, measures: ledger::measures(report) };
-    let events = ["Opcodes", "Nanoseconds"][..writer.measures].join(" ");
+    let mut writer = Writer { report, ledger: &ledger, builtins: IndexMap::new() };
+    let events = match report.totals.measure {
+        Measure::Time | Measure::Wall => "Opcodes Nanoseconds",
+        Measure::Work => "Opcodes Work",
+        Measure::Opcodes => "Opcodes",
+    };
+    let functions = || (0..report.profile.functions.len()).filter(|&f| report.shows_function(f));
+    let body = |function: usize| report.profile.functions[function].instructions.clone();
+    let sums: Vec<_> = functions().map(|f| ledger::sum(&ledger.instructions[body(f)])).collect();
     writeln!(out, "# callgrind format\nversion: 1\ncreator: cost")?;
     writeln!(out, "cmd: {}", one_line(&report.title()))?;
     writeln!(out, "positions: instr line\nevents: {events}")?;
-    writeln!(out, "summary: {}", writer.amount(ledger::sum(&ledger.instructions)))?;
+    writeln!(out, "summary: {}", writer.amount(ledger::sum(&sums)))?;
 
-    let mut calls = calls(report, &ledger);
-    for (function, frames) in ledger.frames_by_function.iter().enumerate() {
-        let body = report.profile.functions[function].instructions.clone();
-        let whole = &ledger.instructions[body.clone()];
-        let inner = frames.iter().filter(|&&frame| ledger.tree.frames[frame].is_recursive());
-        let inner = ledger::sum(&inner.map(|&frame| ledger.frames[frame]).collect::<Vec<_>>());
-        let inner =
-            [0, 1].map(|m| apportion(inner[m], &whole.iter().map(|a| a[m]).collect::<Vec<_>>()));
-        for is_inner in [false, true] {
-            let part =
-                |i: usize, m: usize| if is_inner { inner[m][i] } else { whole[i][m] - inner[m][i] };
-            let own = body.clone().enumerate().map(|(i, at)| (at, [0, 1].map(|m| part(i, m))));
-            let own: Vec<_> = own.filter(|&(_, amount)| amount != [0; 2]).collect();
-            let calls = std::mem::take(&mut calls[function][usize::from(is_inner)]);
-            if !own.is_empty() || !calls.is_empty() {
-                writer.function((function, is_inner), &own, calls, out)?;
-            }
+    let mut sites = sites(report, &ledger);
+    for function in functions() {
+        let parts = split(&ledger, function, body(function), &mut sites);
+        for (is_inner, own) in [false, true].into_iter().zip(parts) {
+            writer.function(Activation { function, is_inner }, &own, &sites, out)?;
         }
+    }
+    for (&function, &amount) in &writer.builtins {
+        let name = writer.name("", Activation { function, is_inner: false });
+        writeln!(out, "\n{name}\n0x0 0 {}", writer.amount(amount))?;
     }
     Ok(())
 }
 
-/// For each function, the calls made by its outermost activations and by its inner ones.
-fn calls(report: &Report, ledger: &Ledger) -> Vec<[Calls; 2]> {
+fn sites(report: &Report, ledger: &Ledger) -> Sites {
     let frames = &ledger.tree.frames;
     let mut totals = ledger.frames.clone();
     for (index, frame) in frames.iter().enumerate().rev() {
@@ -56,32 +70,96 @@ fn calls(report: &Report, ledger: &Ledger) -> Vec<[Calls; 2]> {
             totals[parent] = ledger::sum(&[totals[parent], totals[index]]);
         }
     }
-    let mut calls = vec![<[Calls; 2]>::default(); report.profile.functions.len()];
+    let mut sites: Sites = report.profile.instructions.iter().map(|_| IndexMap::new()).collect();
     for (index, frame) in frames.iter().enumerate() {
         let (Some(parent), Some(site)) = (frame.node.parent, frame.node.site) else { continue };
-        let (parent, caller) = (&frames[parent], report.totals.function_of[site]);
+        let parent = &frames[parent];
         // A call from elsewhere than the parent is made by an inner activation that has been folded.
-        let direct = caller == parent.node.function;
-        let made = &mut calls[caller][usize::from(parent.is_recursive() || !direct)];
-        let (count, cost) =
-            made.entry((site, (frame.node.function, frame.is_recursive()))).or_default();
-        *count += frame.node.calls;
+        let is_direct = report.totals.function_of[site] == parent.node.function;
+        let by = usize::from(parent.is_recursive() || !is_direct);
+        let callee = Activation { function: frame.node.function, is_inner: frame.is_recursive() };
+        let calls = sites[site].entry(callee).or_default();
+        match frame.node.kind {
+            NodeKind::Recursive => calls.undecided += frame.node.calls,
+            NodeKind::Plain | NodeKind::Folded => calls.counts[by] += frame.node.calls,
+        }
         // Still deeper activations share the name `f'2`, and lie within calls that already count.
         if frame.reentries <= 1 {
-            *cost = ledger::sum(&[*cost, totals[index]]);
+            calls.costs[by] = ledger::sum(&[calls.costs[by], totals[index]]);
         }
     }
-    calls
+    sites
+}
+
+/// Shares each of a function's instructions between its outermost and its inner activations, and
+/// settles which made the undecided calls. Neither makes more calls than it has executions.
+fn split(
+    ledger: &Ledger,
+    function: usize,
+    body: Range<usize>,
+    sites: &mut Sites,
+) -> [Vec<(usize, Amount)>; 2] {
+    let whole = &ledger.instructions[body.clone()];
+    let column = |measure: usize| whole.iter().map(|amount| amount[measure]).collect::<Vec<_>>();
+    let frames = ledger.frames_by_function[function].iter();
+    let frames = frames.filter(|&&frame| ledger.tree.frames[frame].is_recursive());
+    let wanted = ledger::sum(&frames.map(|&frame| ledger.frames[frame]).collect::<Vec<_>>());
+
+    // Calling instructions are bound by their calls; the others share what is left.
+    let (mut steps, mut free) = (apportion(wanted[0], &column(0)), column(0));
+    let mut bound = 0;
+    for (offset, site) in body.clone().enumerate() {
+        if !sites[site].is_empty() {
+            steps[offset] = settle(&mut sites[site], whole[offset][0], steps[offset]);
+            (free[offset], bound) = (0, bound + steps[offset]);
+        }
+    }
+    let rest = apportion(wanted[0].saturating_sub(bound).min(free.iter().sum()), &free);
+    let weights = apportion(wanted[1], &column(1));
+
+    let mut parts = [Vec::new(), Vec::new()];
+    for (offset, site) in body.enumerate() {
+        let steps = if sites[site].is_empty() { rest[offset] } else { steps[offset] };
+        let inner = [steps, weights[offset]];
+        parts[0].push((site, [0, 1].map(|measure| whole[offset][measure] - inner[measure])));
+        parts[1].push((site, inner));
+    }
+    parts
+}
+
+/// Decides one instruction's undecided calls. Gives how many of its `executions` were by inner
+/// activations, as near to `guess` as its calls allow.
+fn settle(site: &mut IndexMap<Activation, Calls>, executions: u64, guess: u64) -> u64 {
+    // A cost can only be written with a call.
+    for calls in site.values_mut() {
+        for by in [0, 1] {
+            if calls.counts[by] == 0 && calls.costs[by] != [0; 2] && calls.undecided > 0 {
+                (calls.counts[by], calls.undecided) = (1, calls.undecided - 1);
+            }
+        }
+    }
+    let [outer, inner] = [0, 1].map(|by| site.values().map(|calls| calls.counts[by]).sum::<u64>());
+    let inner = guess.min(executions.saturating_sub(outer)).max(inner).min(executions);
+    let mut room = (executions - inner).saturating_sub(outer);
+    for calls in site.values_mut() {
+        let by_outer = calls.undecided.min(room);
+        room -= by_outer;
+        calls.counts[0] += by_outer;
+        calls.counts[1] += calls.undecided - by_outer;
+    }
+    inner
 }
 
 struct Writer<'r> {
     report: &'r Report<'r>,
-    measures: usize,
+    ledger: &'r Ledger<'r>,
+    /// What each built-in function has been charged so far.
+    builtins: IndexMap<usize, Amount>,
 }
 
 impl Writer<'_> {
     fn amount(&self, amount: Amount) -> String {
-        amount.map(|value| value.to_string())[..self.measures].join(" ")
+        amount.map(|value| value.to_string())[..ledger::measures(self.report)].join(" ")
     }
 
     fn position(&self, instruction: usize) -> String {
@@ -89,35 +167,59 @@ impl Writer<'_> {
     }
 
     /// The lines that name a function and its file; `prefix` is `c` for a callee.
-    fn name(&self, prefix: &str, (function, is_inner): Activation) -> String {
-        let file = &self.report.profile.files[self.report.profile.functions[function].file];
+    fn name(&self, prefix: &str, Activation { function, is_inner }: Activation) -> String {
+        let Report { profile, names, .. } = self.report;
+        let path = profile.functions.get(function).map_or("???", |f| &profile.files[f.file].path);
         // Readers take a name that starts with `(` for a reference to an earlier one.
-        let here = if file.path.starts_with('(') { "./" } else { "" };
-        let (path, name) = (one_line(&file.path), one_line(self.report.names.function(function)));
+        let here = if path.starts_with('(') { "./" } else { "" };
+        let (path, name) = (one_line(path), one_line(names.function(function)));
         format!("{prefix}fl={here}{path}\n{prefix}fn={name}{}", if is_inner { "'2" } else { "" })
     }
 
     fn function(
-        &self,
+        &mut self,
         activation: Activation,
         own: &[(usize, Amount)],
-        calls: Calls,
+        sites: &Sites,
         out: &mut dyn Write,
     ) -> io::Result<()> {
+        let by = usize::from(activation.is_inner);
+        let (mut rows, mut calls) = (Vec::new(), Vec::new());
+        for &(site, mut amount) in own {
+            let mut executions = amount[0];
+            for (builtin, cost) in self.ledger.take_builtins(site, &mut amount) {
+                let count = ((amount[0] as f64 * builtin.share).round() as u64).min(executions);
+                if count == 0 {
+                    amount = ledger::sum(&[amount, cost]);
+                    continue;
+                }
+                executions -= count;
+                let sum = self.builtins.entry(builtin.function).or_default();
+                *sum = ledger::sum(&[*sum, cost]);
+                calls.push((
+                    site,
+                    Activation { function: builtin.function, is_inner: false },
+                    count,
+                    cost,
+                ));
+            }
+            rows.extend((amount != [0; 2]).then_some((site, amount)));
+            let made = sites[site].iter().filter(|(_, made)| made.counts[by] > 0);
+            calls.extend(
+                made.map(|(&callee, made)| (site, callee, made.counts[by], made.costs[by])),
+            );
+        }
+        if rows.is_empty() && calls.is_empty() {
+            return Ok(());
+        }
         writeln!(out, "\n{}", self.name("", activation))?;
-        for &(instruction, amount) in own {
+        for (instruction, amount) in rows {
             writeln!(out, "{} {}", self.position(instruction), self.amount(amount))?;
         }
-        for ((site, callee), (count, cost)) in calls {
-            let target = &self.report.profile.functions[callee.0];
-            writeln!(out, "{}", self.name("c", callee))?;
-            writeln!(
-                out,
-                "calls={} {:#x} {}",
-                count.max(1),
-                target.instructions.start + 1,
-                target.line
-            )?;
+        for (site, callee, count, cost) in calls {
+            let target = self.report.profile.functions.get(callee.function);
+            let (address, line) = target.map_or((0, 0), |f| (f.instructions.start + 1, f.line));
+            writeln!(out, "{}\ncalls={count} {address:#x} {line}", self.name("c", callee))?;
             writeln!(out, "{} {}", self.position(site), self.amount(cost))?;
         }
         Ok(())

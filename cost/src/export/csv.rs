@@ -29,6 +29,8 @@ struct Row {
     allocated_bytes: u64,
     line_count: u64,
     source: String,
+    work: Option<u64>,
+    observations: u64,
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -37,8 +39,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let sources: Vec<String> =
         totals.lines.iter().map(|line| source(line.file, line.line)).collect();
     let mut writer = csv::Writer::from_writer(out);
-    for (i, &line) in profile.instructions.iter().zip(&totals.line_of) {
-        if !report.shows(i.file) {
+    for (index, (i, &line)) in profile.instructions.iter().zip(&totals.line_of).enumerate() {
+        if !report.shows_instruction(index) {
             continue;
         }
         let row = Row {
@@ -59,6 +61,8 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             allocated_bytes: i.allocated_bytes,
             line_count: totals.lines[line].count,
             source: sources[line].clone(),
+            work: i.work,
+            observations: i.observations,
         };
         // The kind of an error must survive, so that a closed pipe is known for one.
         writer.serialize(row).map_err(|error| match error.into_kind() {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::profile::CallTree;
+use crate::profile::{CallTree, Instruction, LineTotal};
 use crate::selection::Report;
 use crate::view::format::one_line;
 
@@ -14,7 +14,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let any_on_disk = files.iter().any(|file| !file.bundled);
     for (index, file) in files.iter().enumerate() {
         let skipped = file.bundled && any_on_disk && report.files.is_empty();
-        if report.shows(index) && !skipped && !report.totals.lines_in(index).is_empty() {
+        if !skipped && lines(report, index).next().is_some() {
             writeln!(out, "TN:\nSF:{}", one_line(&file.path))?;
             write_functions(report, &tree, index, out)?;
             write_branches(report, index, out)?;
@@ -23,6 +23,10 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn lines<'r>(report: &'r Report, file: usize) -> impl Iterator<Item = &'r LineTotal<'r>> {
+    report.totals.lines_in(file).iter().filter(|line| line.line > 0 && report.shows_line(line))
 }
 
 /// Writes how many things of a kind were found and how many were hit.
@@ -38,7 +42,8 @@ fn write_functions(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let all = &report.profile.functions;
-    let functions: Vec<usize> = (0..all.len()).filter(|&index| all[index].file == file).collect();
+    let is_here = |&index: &usize| all[index].file == file && report.shows_function(index);
+    let functions: Vec<usize> = (0..all.len()).filter(is_here).collect();
     let name = |index| one_line(report.names.function(index)).replace(',', "_");
     // A function that was entered before a marked region began has run, though it has no calls.
     let ran = |index: usize| u64::from(report.totals.functions[index].ran > 0);
@@ -52,12 +57,21 @@ fn write_functions(
     write_tally("FN", &calls, out)
 }
 
+/// How often control left an instruction by each of its ways, if it has a choice.
+fn ways(instruction: &Instruction) -> Vec<u64> {
+    match instruction.taken {
+        Some(taken) => vec![taken, instruction.count.saturating_sub(taken)],
+        None => instruction.arms.clone(),
+    }
+}
+
 fn write_branches(report: &Report, file: usize, out: &mut dyn Write) -> io::Result<()> {
     let mut counts = Vec::new();
-    for line in report.totals.lines_in(file).iter().filter(|line| line.line > 0) {
+    for line in lines(report, file) {
         let code = line.instructions.iter().map(|&index| &report.profile.instructions[index]);
-        for (block, (count, taken)) in code.filter_map(|i| Some((i.count, i.taken?))).enumerate() {
-            for (way, times) in [taken, count.saturating_sub(taken)].into_iter().enumerate() {
+        let branches = code.map(|i| (i.count, ways(i))).filter(|(_, ways)| !ways.is_empty());
+        for (block, (count, ways)) in branches.enumerate() {
+            for (way, times) in ways.into_iter().enumerate() {
                 let shown = if count == 0 { "-".into() } else { times.to_string() };
                 writeln!(out, "BRDA:{},{block},{way},{shown}", line.line)?;
                 counts.push(times);
@@ -69,7 +83,7 @@ fn write_branches(report: &Report, file: usize, out: &mut dyn Write) -> io::Resu
 
 fn write_lines(report: &Report, file: usize, out: &mut dyn Write) -> io::Result<()> {
     let mut counts = Vec::new();
-    for line in report.totals.lines_in(file).iter().filter(|line| line.line > 0) {
+    for line in lines(report, file) {
         let count = line.count.max(u64::from(line.tally.ran > 0));
         writeln!(out, "DA:{},{count}", line.line)?;
         counts.push(count);

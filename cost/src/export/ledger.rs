@@ -1,42 +1,67 @@
 //! Whole-number costs for formats that take no fractions, rounded so that every sum still holds.
 
-use crate::profile::{CallTree, Cost};
+use crate::profile::{BuiltinCalls, CallTree, Cost, Measure};
 use crate::selection::Report;
 use crate::stats::apportion;
 
-/// Opcodes executed, then nanoseconds.
+/// Opcodes executed, then the measure that the report ranks by.
 pub type Amount = [u64; 2];
 
-pub struct Ledger {
+pub struct Ledger<'r> {
     pub tree: CallTree,
     /// One for each instruction. They add up to the run's total, rounded once.
     pub instructions: Vec<Amount>,
     /// The self cost of each frame. A function's frames add up to its instructions.
     pub frames: Vec<Amount>,
     pub frames_by_function: Vec<Vec<usize>>,
+    /// In code order.
+    builtins: Vec<BuiltinCalls<'r>>,
 }
 
-impl Ledger {
-    pub fn new(report: &Report) -> Ledger {
+impl<'r> Ledger<'r> {
+    pub fn new(report: &Report<'r>) -> Self {
         let tree = report.tree();
-        let instructions = round(report.profile.instructions.iter().map(|i| i.cost()));
+        let instructions = round(report, report.profile.instructions.iter().map(|i| i.cost()));
         let frames_by_function = tree.frames_by_function();
         let mut frames = vec![[0; 2]; tree.frames.len()];
         for (function, group) in report.profile.functions.iter().zip(&frames_by_function) {
             let [_, whole] = sum(&instructions[function.instructions.clone()]);
-            let rounded = round(group.iter().map(|&frame| tree.frames[frame].own));
-            let weights: Vec<u64> = rounded.iter().map(|&[_, ns]| ns).collect();
-            for (&frame, ns) in group.iter().zip(apportion(whole, &weights)) {
-                frames[frame] = [tree.frames[frame].own.steps, ns];
+            let rounded = round(report, group.iter().map(|&frame| tree.frames[frame].own));
+            let weights: Vec<u64> = rounded.iter().map(|&[_, weight]| weight).collect();
+            for (&frame, weight) in group.iter().zip(apportion(whole, &weights)) {
+                frames[frame] = [tree.frames[frame].own.steps, weight];
             }
         }
-        Ledger { tree, instructions, frames, frames_by_function }
+        Ledger {
+            tree,
+            instructions,
+            frames,
+            frames_by_function,
+            builtins: report.profile.builtin_calls(),
+        }
+    }
+
+    /// Moves the part of an instruction's `amount` that went on built-in functions out of it.
+    pub fn take_builtins(
+        &self,
+        site: usize,
+        amount: &mut Amount,
+    ) -> Vec<(&BuiltinCalls<'r>, Amount)> {
+        let first = self.builtins.partition_point(|calls| calls.site < site);
+        let whole = amount[1];
+        let here = self.builtins[first..].iter().take_while(|calls| calls.site == site);
+        let parts = here.map(|calls| {
+            let part = ((whole as f64 * calls.share).round() as u64).min(amount[1]);
+            amount[1] -= part;
+            (calls, [0, part])
+        });
+        parts.collect()
     }
 }
 
 /// How many of an amount's measures a profile has. The last of them is the one that ranks.
 pub fn measures(report: &Report) -> usize {
-    if report.totals.is_timed() { 2 } else { 1 }
+    if report.totals.measure == Measure::Opcodes { 1 } else { 2 }
 }
 
 pub fn sum(amounts: &[Amount]) -> Amount {
@@ -44,10 +69,10 @@ pub fn sum(amounts: &[Amount]) -> Amount {
 }
 
 /// Rounds the running sum rather than each term, so that no error builds up.
-fn round(costs: impl Iterator<Item = Cost>) -> Vec<Amount> {
+pub fn round(report: &Report, costs: impl Iterator<Item = Cost>) -> Vec<Amount> {
     let (mut exact, mut given) = (0.0, 0);
     let amounts = costs.map(|cost| {
-        exact += cost.ns;
+        exact += report.totals.weight(cost);
         let due = exact.round() as u64;
         [cost.steps, due.saturating_sub(std::mem::replace(&mut given, due))]
     });

@@ -154,7 +154,9 @@ impl Tables<'_> {
 
     fn finish(mut self) -> proto::Profile {
         let report = self.report;
-        let types = [("opcodes", "count"), ("time", "nanoseconds")].into_iter();
+        let unit = if report.totals.is_timed() { "nanoseconds" } else { "count" };
+        let name = report.totals.measure.noun().replace(' ', "_");
+        let types = [("opcodes", "count"), (&name, unit)].into_iter();
         let sample_types = (types.take(ledger::measures(report)))
             .map(|(name, unit)| proto::ValueType {
                 name: self.string(name),
@@ -173,9 +175,9 @@ impl Tables<'_> {
                 let (name, file, start_line) = label.map_or_else(
                     |words| (words, "", 0),
                     |index| {
-                        let function = &report.profile.functions[index];
-                        let path = &report.profile.files[function.file].path;
-                        (report.names.function(index), path, function.line)
+                        let function = report.profile.functions.get(index);
+                        let path = function.map_or("", |f| &report.profile.files[f.file].path);
+                        (report.names.function(index), path, function.map_or(0, |f| f.line))
                     },
                 );
                 proto::Function { id, name: self.string(name), file: self.string(file), start_line }
@@ -204,6 +206,9 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         Tables { report, strings, functions: IndexSet::default(), locations: IndexSet::default() };
     let mut gzip = GzEncoder::new(out, Compression::fast());
     for (function, frames) in ledger.frames_by_function.iter().enumerate() {
+        if !report.shows_function(function) {
+            continue;
+        }
         let body = profile.functions[function].instructions.clone();
         let ran: Vec<usize> = body.filter(|&i| ledger.instructions[i] != [0; 2]).collect();
         let mut pool = Pool::new(ran.iter().map(|&i| ledger.instructions[i]), frames.len());
@@ -212,20 +217,30 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             let Frame { node, chosen: true, .. } = &ledger.tree.frames[frame] else { continue };
             let callers = tables.callers(&ledger, &stacks.of(frame));
             let thread = profile.threads.get(node.thread).map_or(1, |thread| thread.id).to_string();
-            let samples = shares.into_iter().map(|(index, amount)| {
+            let mut samples = Vec::new();
+            for (index, mut amount) in shares {
                 let instruction = &profile.instructions[ran[index]];
-                let leaf = tables.location(Ok(function), instruction.line);
-                proto::Sample {
-                    locations: [&[leaf], &callers[..]].concat(),
-                    values: amount[..ledger::measures(report)].to_vec(),
-                    labels: vec![
-                        tables.label("opcode", &instruction.op),
-                        tables.label("thread", &thread),
-                    ],
+                let line = tables.location(Ok(function), instruction.line);
+                let builtins = ledger.take_builtins(ran[index], &mut amount).into_iter();
+                let builtins = builtins.map(|(calls, part)| (Some(calls.function), part));
+                for (builtin, amount) in [(None, amount)].into_iter().chain(builtins) {
+                    let values = amount[..ledger::measures(report)].to_vec();
+                    if values.iter().all(|&value| value == 0) {
+                        continue;
+                    }
+                    let leaf = builtin.map(|builtin| tables.location(Ok(builtin), 0));
+                    samples.push(proto::Sample {
+                        locations: [leaf.as_slice(), &[line], &callers].concat(),
+                        values,
+                        labels: vec![
+                            tables.label("opcode", &instruction.op),
+                            tables.label("thread", &thread),
+                        ],
+                    });
                 }
-            });
+            }
             // Messages written one after another read as one, so samples need not be kept.
-            let part = proto::Profile { samples: samples.collect(), ..Default::default() };
+            let part = proto::Profile { samples, ..Default::default() };
             gzip.write_all(&part.encode_to_vec())?;
         }
     }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use indexmap::IndexMap;
 use serde_json::json;
 
-use super::ledger::{self, Ledger};
-use crate::profile::CallTree;
+use super::ledger;
+use crate::profile::{CallTree, Frame};
 use crate::selection::Report;
 use crate::view::format::one_line;
 
@@ -63,7 +63,15 @@ type Label = Result<usize, &'static str>;
 
 /// The weight of each distinct stack, outermost first, under the key that `group` gives its thread.
 fn weights(report: &Report, group: fn(usize) -> usize) -> IndexMap<(usize, Vec<Label>), u64> {
-    let Ledger { tree, frames, .. } = Ledger::new(report);
+    let tree = report.tree_with_builtins();
+    let frames = ledger::round(report, tree.frames.iter().map(|frame| frame.own));
+    // A built-in function goes with its caller.
+    let is_shown = |frame: &Frame| match frame.node.parent {
+        Some(caller) if frame.node.function >= report.profile.functions.len() => {
+            report.shows_function(tree.frames[caller].node.function)
+        }
+        _ => report.shows_function(frame.node.function),
+    };
     let stacks = Stacks::new(&tree);
     let label = |entry| match entry {
         Entry::Frame(frame) => Ok(tree.frames[frame].node.function),
@@ -71,8 +79,8 @@ fn weights(report: &Report, group: fn(usize) -> usize) -> IndexMap<(usize, Vec<L
     };
     let mut weights = IndexMap::new();
     for (index, frame) in tree.frames.iter().enumerate().filter(|(_, frame)| frame.chosen) {
-        let weight = frames[index][ledger::measures(report) - 1];
-        if weight > 0 {
+        let weight = frames[index][1];
+        if weight > 0 && is_shown(frame) {
             let stack = stacks.of(index).into_iter().rev().map(label).collect();
             *weights.entry((group(frame.node.thread), stack)).or_default() += weight;
         }
@@ -83,7 +91,7 @@ fn weights(report: &Report, group: fn(usize) -> usize) -> IndexMap<(usize, Vec<L
 pub fn write_folded(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     // A `;` parts frames, and a name that ends in a space and a number reads as a second weight.
     let name = |function| one_line(report.names.function(function)).replace([';', ' '], "_");
-    let names: Vec<String> = (0..report.profile.functions.len()).map(name).collect();
+    let names: Vec<String> = (0..report.names.function_count()).map(name).collect();
     for ((_, stack), weight) in weights(report, |_| 0) {
         let stack: Vec<&str> =
             stack.iter().map(|label| label.map_or_else(|words| words, |f| &names[f])).collect();
@@ -107,11 +115,14 @@ pub fn write_speedscope(report: &Report, out: &mut dyn Write) -> io::Result<()> 
     threads.sort_keys();
 
     let frames = labels.into_iter().map(|label| match label {
-        Ok(index) => json!({
-            "name": report.names.function(index),
-            "file": profile.files[profile.functions[index].file].path,
-            "line": profile.functions[index].line,
-        }),
+        Ok(index) => match profile.functions.get(index) {
+            Some(function) => json!({
+                "name": report.names.function(index),
+                "file": profile.files[function.file].path,
+                "line": function.line,
+            }),
+            None => json!({ "name": report.names.function(index) }),
+        },
         Err(words) => json!({ "name": words }),
     });
     let profiles = threads.into_iter().map(|(thread, (samples, weights))| {

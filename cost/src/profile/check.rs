@@ -91,10 +91,14 @@ fn counts(profile: &Profile) -> Checked {
         [i.count, i.taken.unwrap_or(0), i.timed, i.set_aside, i.allocations, i.allocated_bytes]
     });
     let sum = instructions
+        .chain(profile.instructions.iter().flat_map(|i| [i.library_steps, i.observations]))
+        .chain(profile.instructions.iter().flat_map(|i| i.arms.iter().copied()))
+        .chain(profile.timing.iter().map(|timing| timing.observations))
+        .chain(profile.threads.iter().filter_map(|thread| thread.steps))
         .chain(profile.spreads.iter().flat_map(|s| &s.histogram).map(|&(_, passes)| passes))
         .chain(profile.calls.iter().map(|call| call.count))
         .chain(profile.threads.iter().map(|thread| thread.threads))
-        .chain(profile.tree.iter().flat_map(|node| [node.calls, node.steps]))
+        .chain(profile.tree.iter().flat_map(|node| [node.calls, node.steps, node.work]))
         .chain(profile.instructions.iter().filter_map(|instruction| instruction.work))
         .chain(profile.memory.iter().flat_map(|memory| memory.counts()))
         .chain(profile.activities.iter().map(|activity| activity.count))
@@ -125,7 +129,8 @@ fn times(profile: &Profile) -> Checked {
     let mut sum = 0.0;
     for ns in (instructions.flatten().chain(spreads).chain(outliers))
         .chain(clock.flat_map(|t| [t.step_ns, t.overhead_ns, t.dispatch_ns, t.wall_ns]))
-        .chain(profile.tree.iter().filter_map(|node| node.self_ns))
+        .chain(profile.instructions.iter().map(|instruction| instruction.freeing_ns))
+        .chain(profile.tree.iter().flat_map(|node| [node.self_ns.unwrap_or(0.0), node.blocked_ns]))
         .chain(profile.activities.iter().filter_map(|activity| activity.total_ns))
     {
         if ns < 0.0 || ns.is_nan() {

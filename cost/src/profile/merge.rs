@@ -1,4 +1,4 @@
-//! Adding one run of a program to another.
+//! Adding one run to another.
 
 use std::hash::Hash;
 use std::path::Path;
@@ -14,8 +14,6 @@ use super::{
 /// Why two profiles do not add up.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum MergeError {
-    #[error("the profiles are of different programs, {0} and {1}; `cost diff` compares profiles")]
-    Programs(String, String),
     #[error("the source of {0} differs between the profiles; `cost diff` compares profiles")]
     Source(String),
     #[error("the code of {0} differs between the profiles, so an interface or cost has changed")]
@@ -31,12 +29,19 @@ pub enum MergeError {
 }
 
 impl Profile {
-    /// The sum of two runs of the same source. They need not have loaded the same modules.
+    /// The sum of two runs. They may be of different programs, but a file that is in both must
+    /// have the same text.
     pub fn merge(mut self, other: &Profile) -> Result<Profile, MergeError> {
         let has_work = self.work().is_some() && other.work().is_some();
         let is_higher = other.peak_heap_bytes > self.peak_heap_bytes;
         self.merge_settings(other)?;
         let files = self.merge_files(other)?;
+        let program = other.files.first().filter(|_| files[0] != 0).map(|main| &main.path);
+        for program in program.into_iter().chain(&other.other_programs) {
+            if !self.other_programs.contains(program) {
+                self.other_programs.push(program.clone());
+            }
+        }
         let (functions, instructions) = self.merge_code(other, &files)?;
         self.merge_tree(other, &functions, &instructions);
 
@@ -81,6 +86,7 @@ impl Profile {
         if (self.mode == Mode::Count) != (other.mode == Mode::Count) {
             return Err(MergeError::Modes);
         }
+        self.tree_is_exact = self.has_exact_tree() && other.has_exact_tree();
         if self.mode != other.mode {
             self.mode = Mode::Sample;
         }
@@ -95,6 +101,8 @@ impl Profile {
             self.ending = other.ending.clone();
         }
         self.regions |= other.regions;
+        self.libraries_folded |= other.libraries_folded;
+        self.output_crc32 = self.output_crc32.filter(|_| self.output_crc32 == other.output_crc32);
         self.peak_heap_bytes = self.peak_heap_bytes.max(other.peak_heap_bytes);
         Ok(())
     }
@@ -108,15 +116,10 @@ impl Profile {
             let mine = &self.files[..known];
             let same_path = || mine.iter().position(|f| f.path == file.path);
             let moved = || mine.iter().position(|f| f.text == file.text && name(f) == name(file));
-            let place = if index == 0 && known > 0 { Some(0) } else { same_path().or_else(moved) };
-            match place.map(|place| (place, &mine[place])) {
-                Some((place, mine)) if mine.text == file.text => places.push(place),
-                Some((_, mine)) if name(mine) == name(file) => {
-                    return Err(MergeError::Source(file.path.clone()));
-                }
-                Some((_, mine)) => {
-                    return Err(MergeError::Programs(mine.path.clone(), file.path.clone()));
-                }
+            let renamed = || mine.first().filter(|f| index == 0 && f.text == file.text).map(|_| 0);
+            match renamed().or_else(same_path).or_else(moved) {
+                Some(place) if mine[place].text == file.text => places.push(place),
+                Some(_) => return Err(MergeError::Source(file.path.clone())),
                 None => {
                     places.push(self.files.len());
                     self.files.push(file.clone());
@@ -179,6 +182,7 @@ impl Profile {
             |thread| thread.id,
             |sum, thread| {
                 sum.threads = sum.threads.max(thread.threads);
+                sum.steps = sum.steps.zip(thread.steps).map(|(a, b)| a + b);
             },
         );
         let key = |node: &Node| (node.parent, node.thread, node.function, node.site, node.kind);
@@ -200,6 +204,8 @@ impl Profile {
             let sum = &mut self.tree[place];
             sum.calls += node.calls;
             sum.steps += node.steps;
+            sum.work += node.work;
+            sum.blocked_ns += node.blocked_ns;
             sum.self_ns = either(sum.self_ns, node.self_ns, |a, b| a + b);
             places.push(place);
         }
@@ -255,6 +261,8 @@ fn add_timing(sum: &mut Timing, more: &Timing, part: f64) {
     sum.overhead_ns = blend(sum.overhead_ns, more.overhead_ns, part);
     sum.dispatch_ns = blend(sum.dispatch_ns, more.dispatch_ns, part);
     sum.wall_ns += more.wall_ns;
+    sum.observations += more.observations;
+    sum.replays = sum.replays.saturating_add(more.replays);
 }
 
 /// Means are weighted by count, not by how many were timed, so that totals add.
@@ -272,7 +280,15 @@ fn add_instruction(sum: &mut Instruction, more: &Instruction) {
     };
     sum.min_ns = either(sum.min_ns, more.min_ns, f64::min);
     sum.max_ns = either(sum.max_ns, more.max_ns, f64::max);
+    keep_in_range(sum);
     sum.count = count;
+    sum.library_steps += more.library_steps;
+    sum.arms.resize(sum.arms.len().max(more.arms.len()), 0);
+    sum.arms.iter_mut().zip(&more.arms).for_each(|(sum, more)| *sum += more);
+    sum.observations += more.observations;
+    sum.freeing_ns += more.freeing_ns;
+    // It names a moment of one run.
+    sum.slowest_step = None;
     sum.work = either(sum.work, more.work, |a, b| a + b);
     sum.taken = either(sum.taken, more.taken, |a, b| a + b);
     sum.timed += more.timed;
@@ -280,6 +296,17 @@ fn add_instruction(sum: &mut Instruction, more: &Instruction) {
     sum.blocked_ns += more.blocked_ns;
     sum.allocations += more.allocations;
     sum.allocated_bytes += more.allocated_bytes;
+}
+
+/// Keeps a row the statistics of one set of times. A mixture of such sets is one too, but rounding,
+/// or a row from a release that did not promise this, can leave its figures out of range.
+fn keep_in_range(row: &mut Instruction) {
+    let (Some(mean), Some(min), Some(max)) = (row.mean_ns, row.min_ns, row.max_ns) else { return };
+    let (min, max) = (min.min(mean), max.max(mean));
+    let widest = ((max - mean) * (mean - min)).sqrt();
+    row.stddev_ns = row.stddev_ns.map(|deviation| deviation.min(widest));
+    let (min, max) = if row.stddev_ns == Some(0.0) { (mean, mean) } else { (min, max) };
+    (row.min_ns, row.max_ns) = (Some(min), Some(max));
 }
 
 fn add_spread(sum: &mut Spread, more: Spread) {

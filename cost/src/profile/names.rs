@@ -5,13 +5,15 @@ use std::path::{Component, Path};
 
 use rustc_hash::FxHashMap;
 
-use super::{Profile, Thread};
+use super::{Function, Profile, Thread};
 
 /// Why a name did not pick one of a profile's files.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FileError {
     #[error("{name} took no part in the run; these files did: {}", .files.join(", "))]
     Absent { name: String, files: Vec<String> },
+    #[error("{name} is no file or function of the run; did you mean {function}?")]
+    NearFunction { name: String, function: String },
     #[error("{name} could be any of {}; give more of its path", .files.join(", "))]
     Ambiguous { name: String, files: Vec<String> },
 }
@@ -22,6 +24,26 @@ impl Profile {
         let folder = |file: usize| Path::new(&self.files[file].path).parent();
         let in_tree = folder(file).is_some_and(|folder| folder.iter().any(|part| part == "appl"));
         file != 0 && (self.files[file].bundled || in_tree && folder(file) != folder(0))
+    }
+
+    /// The functions that a name such as `getc`, `Iobuf.getc`, `Bufio.open` or `bufio.b:open` means.
+    pub fn find_functions(&self, name: &str) -> Vec<usize> {
+        let name = name.strip_suffix("()").unwrap_or(name).replace("->", ".");
+        let (file, name) = match name.rsplit_once(':') {
+            Some((file, name)) => (Some(self.find_file(file).ok()), name),
+            None => (None, &*name),
+        };
+        let find = |is_named: &dyn Fn(&Function) -> bool| -> Vec<usize> {
+            let functions = self.functions.iter().zip(0..);
+            let in_file = functions.filter(|(f, _)| file.is_none_or(|file| file == Some(f.file)));
+            in_file.filter(|(f, _)| is_named(f)).map(|(_, index)| index).collect()
+        };
+        let mut found =
+            find(&|f| f.name == name || name.split_once('.') == Some((&f.module, &f.name)));
+        if found.is_empty() {
+            found = find(&|f| f.name.split_once('.').is_some_and(|(_, method)| method == name));
+        }
+        found
     }
 
     /// The file with this path or, failing that, the one whose path ends as this one does.
@@ -69,7 +91,7 @@ impl<'p> Names<'p> {
                 _ => path.clone(),
             }
         });
-        let functions = distinct(profile.functions.len(), |index, detail| {
+        let mut functions = distinct(profile.functions.len(), |index, detail| {
             let function = &profile.functions[index];
             match detail {
                 0 => function.name.clone(),
@@ -79,6 +101,7 @@ impl<'p> Names<'p> {
                 _ => format!("{}:{}", files[function.file], function.name),
             }
         });
+        functions.extend(profile.builtins().into_iter().map(String::from));
         let sources = profile.files.iter().map(|file| file.text.lines().collect()).collect();
         Names { files, functions, sources }
     }
@@ -87,9 +110,14 @@ impl<'p> Names<'p> {
         &self.files[file]
     }
 
-    /// Such as `init`, or `Bufio.init` if several modules have one.
+    /// Such as `init`, or `Bufio.init` if several modules have one. Built-in functions come last.
     pub fn function(&self, function: usize) -> &str {
         &self.functions[function]
+    }
+
+    /// How many functions have names, with the built-in ones.
+    pub fn function_count(&self) -> usize {
+        self.functions.len()
     }
 
     /// Such as `bench.b:71`.

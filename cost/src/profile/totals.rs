@@ -7,9 +7,49 @@ use cost_vm::code::Op;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{ActivityKind, Instruction, Profile, Spread};
+use super::{ActivityKind, Instruction, Mode, Profile, Spread};
 
-/// What some code cost, in each of the three measures.
+/// What costs are ranked by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Measure {
+    /// Time spent running
+    Time,
+    /// Time spent running or waiting, summed over threads
+    Wall,
+    /// A model of cost that is the same in every run
+    Work,
+    /// Opcodes executed
+    Opcodes,
+}
+
+impl Measure {
+    pub fn is_time(self) -> bool {
+        matches!(self, Measure::Time | Measure::Wall)
+    }
+
+    /// A cost as one number: nanoseconds, units of work or opcodes.
+    pub fn of(self, cost: Cost) -> f64 {
+        match self {
+            Measure::Time => cost.ns,
+            Measure::Wall => cost.ns + cost.blocked_ns,
+            Measure::Work => cost.work as f64,
+            Measure::Opcodes => cost.steps as f64,
+        }
+    }
+
+    /// What its amounts are called, as in "5% of the time".
+    pub fn noun(self) -> &'static str {
+        match self {
+            Measure::Time => "time",
+            Measure::Wall => "wall time",
+            Measure::Work => "work",
+            Measure::Opcodes => "opcodes",
+        }
+    }
+}
+
+/// What some code cost, in every measure.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
     /// Opcodes executed.
@@ -17,6 +57,8 @@ pub struct Cost {
     /// Units of work; 0 in a profile without work.
     pub work: u64,
     pub ns: f64,
+    /// Time spent waiting, summed over threads. It is not part of `ns`.
+    pub blocked_ns: f64,
 }
 
 impl Cost {
@@ -26,13 +68,19 @@ impl Cost {
             steps: self.steps.abs_diff(other.steps),
             work: self.work.abs_diff(other.work),
             ns: (self.ns - other.ns).abs(),
+            blocked_ns: (self.blocked_ns - other.blocked_ns).abs(),
         }
     }
 
     /// A part of this cost: one fraction of its opcodes and work, and another of its time.
     pub(crate) fn part(self, counted: f64, timed: f64) -> Cost {
         let part = |whole: u64| (whole as f64 * counted).round() as u64;
-        Cost { steps: part(self.steps), work: part(self.work), ns: self.ns * timed }
+        Cost {
+            steps: part(self.steps),
+            work: part(self.work),
+            ns: self.ns * timed,
+            blocked_ns: self.blocked_ns * timed,
+        }
     }
 }
 
@@ -44,6 +92,7 @@ impl Add for Cost {
             steps: self.steps.saturating_add(other.steps),
             work: self.work.saturating_add(other.work),
             ns: self.ns + other.ns,
+            blocked_ns: self.blocked_ns + other.blocked_ns,
         }
     }
 }
@@ -67,7 +116,12 @@ impl Instruction {
     }
 
     pub fn cost(&self) -> Cost {
-        Cost { steps: self.count, work: self.work.unwrap_or(0), ns: self.total_ns.unwrap_or(0.0) }
+        Cost {
+            steps: self.count + self.library_steps,
+            work: self.work.unwrap_or(0),
+            ns: self.total_ns.unwrap_or(0.0),
+            blocked_ns: self.blocked_ns,
+        }
     }
 }
 
@@ -88,7 +142,12 @@ impl Profile {
     pub fn dispatch(&self, instruction: &Instruction) -> Cost {
         let each = self.timing.as_ref().map_or(0.0, |timing| timing.dispatch_ns);
         let steps = if instruction.fused { 0 } else { instruction.count };
-        Cost { steps, work: 0, ns: (steps as f64 * each).min(instruction.cost().ns) }
+        Cost { steps, ns: (steps as f64 * each).min(instruction.cost().ns), ..Cost::default() }
+    }
+
+    /// Whether the tree's split of each function among its callers was counted, not estimated.
+    pub fn has_exact_tree(&self) -> bool {
+        self.tree_is_exact || self.mode == Mode::Exact
     }
 
     /// The count and time of one named job.
@@ -104,6 +163,8 @@ impl Profile {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Tally {
     pub cost: Cost,
+    /// How often they ran.
+    pub count: u64,
     /// How many instructions were added, and how many of them ran.
     pub instructions: usize,
     pub ran: usize,
@@ -120,6 +181,7 @@ pub struct Tally {
 impl Tally {
     pub fn add(&mut self, instruction: &Instruction) {
         self.cost += instruction.cost();
+        self.count += instruction.count;
         self.instructions += 1;
         self.ran += usize::from(instruction.count > 0);
         self.untimed += usize::from(instruction.count > 0 && instruction.total_ns.is_none());
@@ -169,7 +231,12 @@ pub struct OpcodeTotal<'p> {
 /// A profile's self costs. [`CallTree`](super::CallTree) adds those of callees.
 pub struct Totals<'p> {
     pub profile: &'p Profile,
+    /// By default the best that the profile has: time, else work, else opcodes.
+    pub measure: Measure,
+    /// All the instructions.
     pub run: Tally,
+    /// The whole run: the instructions, and the collector and scheduler between them.
+    pub whole: Cost,
     /// By file, then by line.
     pub lines: Vec<LineTotal<'p>>,
     /// One for each of [`Profile::functions`].
@@ -200,8 +267,17 @@ impl<'p> Totals<'p> {
             lines.push(line_total(code, indices, function_of[indices[0]]));
         }
 
-        let run = code.iter().collect();
-        let mut totals = Totals { profile, run, lines, functions, line_of, function_of };
+        let run: Tally = code.iter().collect();
+        let between = [ActivityKind::Collector, ActivityKind::Preemption];
+        let between: f64 = between.into_iter().map(|kind| profile.activity(kind).1).sum();
+        let whole = Cost { ns: run.cost.ns + between, ..run.cost };
+        let measure = match (run.is_timed(), run.cost.work) {
+            (true, _) => Measure::Time,
+            (false, 1..) => Measure::Work,
+            (false, 0) => Measure::Opcodes,
+        };
+        let mut totals =
+            Totals { profile, measure, run, whole, lines, functions, line_of, function_of };
         for spread in &profile.spreads {
             if let Some(index) = totals.line_index(spread.file, spread.line) {
                 totals.lines[index].spread = Some(spread);
@@ -224,19 +300,20 @@ impl<'p> Totals<'p> {
         &self.lines[start..self.lines.partition_point(|line| line.file <= file)]
     }
 
-    /// The opcodes that ran in the files that `keep` accepts, in order of first appearance.
+    /// The opcodes that ran among the instructions that `keep` accepts, in order of first appearance.
     pub fn opcodes(&self, keep: impl Fn(usize) -> bool) -> Vec<OpcodeTotal<'p>> {
         let mut tallies = IndexMap::<&str, Tally, FxBuildHasher>::default();
-        for instruction in self.profile.instructions.iter().filter(|i| i.count > 0 && keep(i.file))
-        {
-            tallies.entry(&instruction.op).or_default().add(instruction);
+        for (index, instruction) in self.profile.instructions.iter().enumerate() {
+            if instruction.count > 0 && keep(index) {
+                tallies.entry(&instruction.op).or_default().add(instruction);
+            }
         }
         tallies.into_iter().map(|(op, tally)| OpcodeTotal { op, tally }).collect()
     }
 
-    /// Whether costs are ranked by time. If nothing was timed, they go by work.
+    /// Whether costs are ranked by time.
     pub fn is_timed(&self) -> bool {
-        self.run.is_timed()
+        self.measure.is_time()
     }
 
     /// Whether work was recorded. If not, opcodes executed stand in for it.
@@ -244,22 +321,28 @@ impl<'p> Totals<'p> {
         self.run.cost.work > 0
     }
 
-    /// A cost in the measure that ranks it: nanoseconds, else work, else opcodes.
+    /// A cost in the measure that ranks it.
     pub fn weight(&self, cost: Cost) -> f64 {
-        match (self.is_timed(), self.has_work()) {
-            (true, _) => cost.ns,
-            (false, true) => cost.work as f64,
-            (false, false) => cost.steps as f64,
-        }
+        self.measure.of(cost)
     }
 
     /// A cost as a part of the whole run, from 0 to 1.
     pub fn share(&self, cost: Cost) -> f64 {
-        fraction(self.weight(cost), self.weight(self.run.cost))
+        fraction(self.weight(cost), self.weight(self.whole))
+    }
+
+    /// How far a share of the time may be from the truth, at 95% confidence, given the number of
+    /// observations. `None` if shares do not rest on observations, or it would not show.
+    pub fn uncertainty(&self, share: f64) -> Option<f64> {
+        const DEVIATIONS: f64 = 1.96;
+        const LEAST_SHOWN: f64 = 0.001;
+        let timing = self.profile.timing.as_ref().filter(|_| self.measure == Measure::Time)?;
+        let margin = DEVIATIONS * (share * (1.0 - share) / timing.observations as f64).sqrt();
+        (timing.observations > 0 && margin >= LEAST_SHOWN).then_some(margin)
     }
 }
 
-/// `part / whole`, kept from 0 to 1; nothing is no part of nothing.
+/// `part / whole`, kept from 0 to 1; it is 0 if `whole` is.
 pub(crate) fn fraction(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { (part / whole).clamp(0.0, 1.0) } else { 0.0 }
 }

@@ -38,6 +38,8 @@ pub struct FunctionTotal {
     pub own: Cost,
     /// With all that it called.
     pub total: Cost,
+    /// Whether it makes, or is the callee of, built-in calls that had to be shared among frames.
+    pub shares_builtins: bool,
 }
 
 /// The calls from one instruction to one function.
@@ -57,7 +59,7 @@ pub struct Edge {
 pub struct CallTree {
     /// [`Profile::tree`], and then a root for each function that ran but is not in it.
     pub frames: Vec<Frame>,
-    /// One for each of [`Profile::functions`].
+    /// One for each of [`Profile::functions`], and then for any built-in functions.
     pub functions: Vec<FunctionTotal>,
     /// For each of [`Totals::lines`] that calls a function, its cost with those calls.
     pub lines: Vec<Option<Cost>>,
@@ -93,7 +95,50 @@ impl CallTree {
         }
     }
 
-    /// Every call and spawn that was made. Calls to built-ins are not known by thread.
+    /// Moves the cost of built-in functions out of their callers' frames, into frames of their own.
+    ///
+    /// The profile has these calls by instruction and not by path, so each frame of a caller gets a
+    /// part in proportion to its own cost.
+    pub fn with_builtins(mut self, totals: &Totals) -> Self {
+        let mut made = IndexMap::<_, (usize, u64, Cost), FxBuildHasher>::default();
+        for builtin in totals.profile.builtin_calls() {
+            let key = (totals.function_of[builtin.site], builtin.function);
+            let (_, calls, cost) = made.entry(key).or_insert((builtin.site, 0, Cost::default()));
+            *calls += builtin.calls;
+            *cost += builtin.cost;
+        }
+        let groups = self.frames_by_function();
+        let functions = groups.len() + totals.profile.builtins().len();
+        self.functions.resize(functions, FunctionTotal::default());
+        for ((caller, function), (site, calls, cost)) in made {
+            let group = &groups[caller];
+            let weights: Vec<Cost> = group.iter().map(|&frame| self.frames[frame].own).collect();
+            let steps: Vec<u64> = weights.iter().map(|weight| weight.steps).collect();
+            let parts = split(cost, &weights).into_iter().zip(apportion(calls, &steps));
+            for (&parent, (own, calls)) in group.iter().zip(parts) {
+                let above = &mut self.frames[parent];
+                above.own = above.own.abs_diff(own);
+                let (chosen, thread) = (above.chosen, above.node.thread);
+                let (parent, site) = (Some(parent), Some(site));
+                let node = Node { parent, thread, function, site, calls, ..Node::default() };
+                if calls > 0 || own != Cost::default() {
+                    self.frames.push(Frame { node, own, total: own, reentries: 0, chosen });
+                }
+                if chosen {
+                    self.functions[caller].own = self.functions[caller].own.abs_diff(own);
+                    let total = &mut self.functions[function];
+                    total.calls += calls;
+                    total.own += own;
+                    total.total += own;
+                }
+            }
+            self.functions[caller].shares_builtins |= group.len() > 1;
+            self.functions[function].shares_builtins |= group.len() > 1;
+        }
+        self
+    }
+
+    /// Every call and spawn that was made. One thread's calls of built-ins are estimated.
     pub fn edges(&self, totals: &Totals) -> Vec<Edge> {
         let mut edges = IndexMap::<(usize, Callee), Edge, FxBuildHasher>::default();
         let blank = |(site, callee): &(usize, Callee)| Edge {
@@ -106,17 +151,23 @@ impl CallTree {
         };
         let exact = self.thread.is_none() && !totals.profile.calls.is_empty();
         for call in totals.profile.calls.iter().filter(|_| exact) {
-            let edge =
-                edges.entry((call.instruction, call.callee.clone())).or_insert_with_key(blank);
-            edge.calls += call.count;
-            if let Callee::Builtin(_) = call.callee {
-                let site = totals.profile.instructions[call.instruction].cost();
-                let part = fraction(edge.calls as f64, site.steps as f64);
-                edge.own = site.part(part, part);
-                edge.total = edge.own;
+            if let Callee::Function(_) = call.callee {
+                let key = (call.instruction, call.callee.clone());
+                edges.entry(key).or_insert_with_key(blank).calls += call.count;
             }
         }
-        for frame in self.frames.iter().filter(|frame| frame.chosen) {
+        for builtin in totals.profile.builtin_calls() {
+            let caller = totals.function_of[builtin.site];
+            let [chosen, all] = [self.functions[caller].own, totals.functions[caller].cost];
+            let part = fraction(chosen.steps as f64, all.steps as f64);
+            let key = (builtin.site, Callee::Builtin(builtin.name.into()));
+            let edge = edges.entry(key).or_insert_with_key(blank);
+            edge.calls += (builtin.calls as f64 * part).round() as u64;
+            edge.own += builtin.cost.part(part, part);
+            edge.total = edge.own;
+        }
+        let is_compiled = |frame: &&Frame| frame.node.function < totals.functions.len();
+        for frame in self.frames.iter().filter(|frame| frame.chosen).filter(is_compiled) {
             let Some(site) = frame.node.site else { continue };
             let key = (site, Callee::Function(frame.node.function));
             let edge = edges.entry(key).or_insert_with_key(blank);
@@ -143,6 +194,26 @@ fn by_function<'n>(nodes: impl Iterator<Item = &'n Node>, functions: usize) -> V
     groups
 }
 
+/// Splits each measure of `whole` as `weights` do or, where they are all zero, as their opcodes do.
+fn split(whole: Cost, weights: &[Cost]) -> Vec<Cost> {
+    let sum: Cost = weights.iter().copied().sum();
+    let steps: Vec<u64> = weights.iter().map(|weight| weight.steps).collect();
+    let work: Vec<u64> = weights.iter().map(|weight| weight.work).collect();
+    let work = apportion(whole.work, if sum.work > 0 { &work } else { &steps });
+    let parts = apportion(whole.steps, &steps).into_iter().zip(work).zip(weights);
+    let parts = parts.map(|((steps, work), weight)| {
+        let by_steps = match sum.steps {
+            0 => 1.0 / weights.len() as f64,
+            all => weight.steps as f64 / all as f64,
+        };
+        let share = |part, all: f64| if all > 0.0 { fraction(part, all) } else { by_steps };
+        let ns = whole.ns * share(weight.ns, sum.ns);
+        let blocked_ns = whole.blocked_ns * share(weight.blocked_ns, sum.blocked_ns);
+        Cost { steps, work, ns, blocked_ns }
+    });
+    parts.collect()
+}
+
 /// The tree only says how a function's cost splits, so frames always add up to the instructions.
 fn frames(totals: &Totals, thread: Option<usize>) -> Vec<Frame> {
     let mut nodes = totals.profile.tree.clone();
@@ -157,20 +228,12 @@ fn frames(totals: &Totals, thread: Option<usize>) -> Vec<Frame> {
 
     let mut costs = vec![Cost::default(); nodes.len()];
     for (group, tally) in groups.iter().zip(&totals.functions) {
-        let steps: Vec<u64> = group.iter().map(|&index| nodes[index].steps).collect();
-        let ns = |index: usize| nodes[index].self_ns.unwrap_or(0.0);
-        let timed: f64 = group.iter().map(|&index| ns(index)).sum();
-        let work = apportion(tally.cost.work, &steps);
-        for ((&index, steps), work) in
-            group.iter().zip(apportion(tally.cost.steps, &steps)).zip(work)
-        {
-            let part = if timed > 0.0 {
-                fraction(ns(index), timed)
-            } else {
-                fraction(steps as f64, tally.cost.steps as f64)
-            };
-            costs[index] = Cost { steps, work, ns: tally.cost.ns * part };
-        }
+        let weights = group.iter().map(|&index| {
+            let Node { steps, work, self_ns, blocked_ns, .. } = nodes[index];
+            Cost { steps, work, ns: self_ns.unwrap_or(0.0), blocked_ns }
+        });
+        let parts = split(tally.cost, &weights.collect::<Vec<_>>());
+        group.iter().zip(parts).for_each(|(&index, part)| costs[index] = part);
     }
     let frame = |(node, own): (Node, Cost)| Frame {
         chosen: thread.is_none_or(|thread| thread == node.thread),
@@ -235,7 +298,7 @@ fn function_totals(
         }
     }
     if thread.is_none() {
-        // The tree may miss calls that no burst saw; `calls` misses only those that the host made.
+        // An estimated tree may lack some calls, and `calls` lacks those that the host made.
         let mut counted = vec![0; functions.len()];
         for call in &profile.calls {
             if let Callee::Function(function) = call.callee {
@@ -294,6 +357,7 @@ fn line_totals(totals: &Totals, frames: &[Frame], visits: &[Visit]) -> Vec<Optio
             steps: total.steps.max(own.steps),
             work: total.work.max(own.work),
             ns: total.ns.max(own.ns),
+            blocked_ns: total.blocked_ns.max(own.blocked_ns),
         })
     };
     totals.lines.iter().zip(lines).map(inclusive).collect()

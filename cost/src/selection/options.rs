@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use crate::profile::FileError;
+use crate::profile::{FileError, Measure};
 
 /// A text report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +100,7 @@ impl Format {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum Sort {
-    /// Self cost: time, or opcodes if nothing was timed, or bytes in the memory view
+    /// Self cost, or bytes in the memory view
     #[default]
     #[cfg_attr(feature = "cli", value(name = "self", aliases = ["time", "bytes", "share"]))]
     Own,
@@ -125,11 +125,16 @@ pub struct ReportOptions {
     pub format: Format,
     /// For text. The default is the listing if `files` names any, and otherwise the summary.
     pub view: Option<View>,
-    /// The files to list, or to keep rows from, by path or its last components.
+    /// The files or functions to list, or to keep rows from. A file goes by the end of its path.
     pub files: Vec<String>,
     /// The most rows to show; 0 shows all. Each view has its own default.
     pub top: Option<usize>,
     pub sort: Option<Sort>,
+    /// What to rank by. The default is time, or work if nothing was timed.
+    pub measure: Option<Measure>,
+    /// Whether to charge library code to the line that called it. If `files` names any, then all
+    /// others but the program's own count as libraries.
+    pub fold_libraries: bool,
     /// The id of the one thread to report on.
     pub thread: Option<u32>,
     /// Whether text may hold ANSI colours.
@@ -156,6 +161,40 @@ impl ReportOptions {
         }
         Ok(())
     }
+
+    /// The options, by their names on the command line, that this report has no use for.
+    pub fn unused(&self) -> Vec<&'static str> {
+        let view = (self.format == Format::Text).then(|| self.view());
+        let has_rows = view.is_some_and(|view| view != View::Listing);
+        let has_places = view != Some(View::Vm) && self.format != Format::Json;
+        let options = [
+            ("--view", self.view.is_some(), view.is_some()),
+            ("--top", self.top.is_some(), has_rows),
+            ("--sort", self.sort.is_some(), has_rows),
+            ("--by", self.measure.is_some(), self.ranks_costs()),
+            ("-f", !self.files.is_empty(), has_places || self.folds_libraries()),
+            ("--fold-libraries", self.fold_libraries, self.folds_libraries()),
+        ];
+        let unused = options.into_iter().filter(|&(_, is_given, is_used)| is_given && !is_used);
+        unused.map(|(name, ..)| name).collect()
+    }
+
+    pub(super) fn ranks_costs(&self) -> bool {
+        use Format::*;
+        match self.format {
+            Text => matches!(
+                self.view(),
+                View::Summary | View::Lines | View::Opcodes | View::Functions | View::Callgraph
+            ),
+            Html | Pprof | Callgrind | Folded | Speedscope => true,
+            Json | Csv | Lcov => false,
+        }
+    }
+
+    /// The parts of the VM are the same whoever's code ran, so that view has nothing to fold.
+    pub(super) fn folds_libraries(&self) -> bool {
+        self.fold_libraries && (self.format, self.view()) != (Format::Text, View::Vm)
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -169,6 +208,10 @@ pub enum ReportError {
          folded or speedscope; lines and opcodes are counted over all threads"
     )]
     NotByThread,
+    #[error("the profile has no times to rank by; record one without --mode count")]
+    NoTimes,
+    #[error("the profile has no work to rank by; record it again")]
+    NoWork,
     #[error(transparent)]
     Io(#[from] io::Error),
 }

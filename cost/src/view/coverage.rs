@@ -12,9 +12,7 @@ pub fn write(report: &Report, page: &mut Page) {
     page.table(by_file(report), 0);
     page.blank();
 
-    let gaps = report.totals.lines.iter();
-    let gaps =
-        gaps.filter(|line| line.tally.ran < line.tally.instructions && report.shows(line.file));
+    let gaps = report.lines().filter(|line| line.tally.ran < line.tally.instructions);
     let Ranked { rows, hidden } =
         rank::rank(report, gaps, (Sort::Line, rank::ALL), |line| Keys::of_line(report, line));
     if rows.is_empty() {
@@ -34,11 +32,11 @@ pub fn write(report: &Report, page: &mut Page) {
 }
 
 fn by_file(report: &Report) -> Table {
-    let files = (0..report.profile.files.len()).filter(|&file| report.shows(file));
-    let files: Vec<_> = files.filter(|&file| !report.totals.lines_in(file).is_empty()).collect();
+    let mut files: Vec<usize> = report.lines().map(|line| line.file).collect();
+    files.dedup();
     let lines = |keep: fn(usize, usize) -> bool| {
         files.iter().map(move |&file| {
-            let lines = report.totals.lines_in(file).iter();
+            let lines = report.totals.lines_in(file).iter().filter(|line| report.shows_line(line));
             lines.filter(|line| keep(line.tally.ran, line.tally.instructions)).count()
         })
     };

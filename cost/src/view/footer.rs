@@ -1,8 +1,8 @@
-//! What was done to the figures, and how the run ended.
+//! What the run did to get its figures, and how it ended.
 
-use super::format::{counted, time};
+use super::format::{count, counted, time};
 use super::page::{BOLD, FAINT, Page};
-use crate::profile::{ActivityKind, Ending, Mode};
+use crate::profile::{ActivityKind, Ending, Mode, Timing};
 use crate::selection::{Format, Report};
 
 pub fn write(report: &Report, page: &mut Page) {
@@ -17,22 +17,61 @@ pub(crate) fn notes(report: &Report) -> Vec<String> {
 }
 
 fn method(report: &Report) -> Vec<String> {
-    let noise = report.profile.timing.as_ref().filter(|_| report.totals.is_timed()).map(|_| {
-        "A mean of many executions resolves below the step; a minimum or deviation below it is noise."
+    let profile = report.profile;
+    let noise = timing(report).map(|_| {
+        let dimmed = if report.options.colour { " Times below the step are dimmed." } else { "" };
+        format!(
+            "A mean of many executions resolves below the step; a minimum or deviation below it \
+             is noise.{dimmed}"
+        )
+    });
+    let untimed = timing(report).filter(|_| report.totals.run.untimed > 0).map(|_| {
+        let untimed = counted(report.totals.run.untimed as u64, "instruction");
+        format!("{untimed} ran but went untimed, adding no time.")
+    });
+    let regions = profile.regions.then(|| "Only regions marked through /dev/kpctl count.".into());
+    let folded = profile.libraries_folded.then(|| {
+        "Libraries are folded into the lines that called them. Where several lines share a library \
+         function, their parts of its allocations are estimates."
             .into()
     });
-    let mut notes = vec![clock(report), noise, sampling(report), set_aside(report)];
-    notes.push(
-        report.profile.regions.then(|| "Only regions marked through /dev/kpctl count.".into()),
-    );
-    notes.into_iter().flatten().collect()
+    [instruments(report), clock(report), noise, untimed, set_aside(report), regions, folded]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn timing<'p>(report: &Report<'p>) -> Option<&'p Timing> {
+    report.profile.timing.as_ref().filter(|_| report.profile.mode != Mode::Count)
+}
+
+/// How much of the run was stamped, and where the means come from.
+pub fn instruments(report: &Report) -> Option<String> {
+    let profile = report.profile;
+    if profile.mode == Mode::Count {
+        let unit = if report.totals.has_work() { "work and opcodes" } else { "opcodes executed" };
+        return Some(format!("Count mode: no clock was read, so costs are in {unit}."));
+    }
+    let timing = profile.timing.as_ref()?;
+    let observations = counted(timing.observations, "observation");
+    let means = match (timing.observations, timing.replays) {
+        (0, _) => "times rest on the stamps alone".into(),
+        (_, 0) => format!("means from {observations} at full speed"),
+        (_, replays) => {
+            format!("means from {observations} of {}", counted(replays.into(), "replay"))
+        }
+    };
+    Some(match profile.mode {
+        Mode::Exact => format!("Exact: every opcode stamped; {means}."),
+        _ => {
+            let stamped = count(profile.instructions.iter().map(|i| i.timed).sum());
+            format!("Sampled: counts exact, {stamped} opcodes stamped; {means}.")
+        }
+    })
 }
 
 pub fn clock(report: &Report) -> Option<String> {
-    if report.profile.mode == Mode::Count {
-        return Some("Count mode: no clock was read, so costs are in opcodes executed.".into());
-    }
-    let timing = report.profile.timing.as_ref()?;
+    let timing = timing(report)?;
     let (step, overhead) = (time(timing.step_ns), time(timing.overhead_ns));
     let correction = if timing.raw {
         format!("raw times, with {overhead} of overhead left in each")
@@ -42,23 +81,8 @@ pub fn clock(report: &Report) -> Option<String> {
     Some(format!("Clock: {}; step {step}; {correction}.", timing.clock))
 }
 
-fn sampling(report: &Report) -> Option<String> {
-    let run = &report.totals.run;
-    let mut sentences = Vec::new();
-    if report.profile.mode == Mode::Sample {
-        let timed: u64 = report.profile.instructions.iter().map(|i| i.timed).sum();
-        let timed = counted(timed, "timed execution");
-        sentences.push(format!("Sample mode: counts are exact, and times come from {timed}."));
-    }
-    if report.profile.mode != Mode::Count && run.untimed > 0 {
-        let untimed = counted(run.untimed as u64, "instruction");
-        sentences.push(format!("{untimed} ran but went untimed, adding no time."));
-    }
-    (!sentences.is_empty()).then(|| sentences.join(" "))
-}
-
 pub fn set_aside(report: &Report) -> Option<String> {
-    report.profile.timing.as_ref().filter(|_| report.profile.mode != Mode::Count)?;
+    timing(report)?;
     let (count, ns) = report.profile.activity(ActivityKind::Interruption);
     Some(match count.max(report.totals.run.set_aside) {
         0 => "No host interruptions were set aside.".into(),

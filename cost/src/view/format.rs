@@ -24,6 +24,35 @@ pub fn count(count: u64) -> String {
     groups.join(",")
 }
 
+/// Whether a number was counted or only estimated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    Exact,
+    Estimated,
+}
+
+impl Certainty {
+    pub fn exact_if(is_exact: bool) -> Certainty {
+        if is_exact { Certainty::Exact } else { Certainty::Estimated }
+    }
+
+    pub fn unless(self, is_estimated: bool) -> Certainty {
+        Certainty::exact_if(self == Certainty::Exact && !is_estimated)
+    }
+
+    /// A count for a table: `3300` or, so that an estimate cannot pass for one, `~3.3k`.
+    pub fn show(self, count: u64) -> String {
+        let size = count as f64;
+        match (self, size) {
+            (Certainty::Exact, _) => count.to_string(),
+            (_, ..999.95) => format!("~{size:.1}"),
+            (_, ..999.95e3) => format!("~{:.1}k", size / 1e3),
+            (_, ..999.95e6) => format!("~{:.1}M", size / 1e6),
+            _ => format!("~{:.1}G", size / 1e9),
+        }
+    }
+}
+
 /// A measurement in any unit: whole from 1,000 up, and below that to four digits at most.
 pub fn number(value: f64) -> String {
     match value.abs() {

@@ -1,8 +1,13 @@
 //! The paper's report: the source, with a row under each line for each instruction that ran.
 
+use std::ops::RangeInclusive;
+
+use anstyle::Style;
+
 use super::format::{harmless, one_line, time};
 use super::page::{BOLD, FAINT, PLAIN, Page, heat};
-use crate::profile::{Instruction, Mode};
+use super::rank;
+use crate::profile::{Function, Instruction, Mode};
 use crate::selection::Report;
 
 const OPCODE_COLUMNS: usize = 6;
@@ -10,40 +15,65 @@ const COUNT_COLUMNS: usize = 4;
 const TIME_COLUMNS: usize = 9;
 
 struct Row<'p> {
+    /// The line that it is printed under.
     under: u32,
     instruction: &'p Instruction,
-    count: String,
+}
+
+impl Row<'_> {
     /// Mean, minimum, maximum and deviation.
-    times: Option<[String; 4]>,
+    fn times(&self) -> [Option<f64>; 4] {
+        let Instruction { mean_ns, min_ns, max_ns, stddev_ns, .. } = *self.instruction;
+        [mean_ns, min_ns, max_ns, stddev_ns]
+    }
 }
 
 pub fn write(report: &Report, page: &mut Page) {
     let main = if report.profile.files.is_empty() { &[][..] } else { &[0] };
     let files = if report.files.is_empty() { main } else { &report.files };
-    for (index, &file) in files.iter().enumerate() {
-        if index > 0 {
-            page.blank();
-        }
+    for &file in files {
         write_file(report, file, page);
+        page.blank();
     }
+    let columns = match report.profile.mode {
+        Mode::Count => "Columns: opcode, count.",
+        _ => "Columns: opcode, count, mean, minimum, maximum, standard deviation.",
+    };
+    let costs =
+        report.lines().filter(|line| files.contains(&line.file)).map(|line| line.tally.cost);
+    page.prose(FAINT, &(columns.to_string() + &rank::legend(report, [], costs)));
 }
 
 fn write_file(report: &Report, file: usize, page: &mut Page) {
     page.line(BOLD, &format!("-- {}", one_line(&report.profile.files[file].path)));
     let rows = rows(report, file);
-    let layout = Layout::of(&rows, report.profile.mode);
-    let write_row = |page: &mut Page, row: &Row| {
-        let style = heat(report.totals.share(row.instruction.cost()));
-        page.line(if style == PLAIN { FAINT } else { style }, &layout.text(row));
-    };
+    let layout = Layout::of(&rows);
+    let functions = report.profile.functions.iter().enumerate();
+    let chosen = functions.filter(|&(index, f)| f.file == file && report.shows_function(index));
+    let extents: Option<Vec<_>> = (!report.shows_whole_file(file))
+        .then(|| chosen.map(|(_, function)| extent(report, function)).collect());
+
     let mut rows = rows.iter().peekable();
     for (text, line) in report.names.lines(file).iter().zip(1..) {
-        page.line(PLAIN, &harmless(text));
+        if extents.as_ref().is_none_or(|all| all.iter().any(|extent| extent.contains(&line))) {
+            page.line(PLAIN, &harmless(text));
+        }
         while let Some(row) = rows.next_if(|row| row.under <= line) {
-            write_row(page, row);
+            page.spans(layout.spans(report, row));
         }
     }
-    rows.for_each(|row| write_row(page, row));
+    rows.for_each(|row| page.spans(layout.spans(report, row)));
+}
+
+/// A function's lines: from its name to the last closing brace before the next function.
+fn extent(report: &Report, function: &Function) -> RangeInclusive<u32> {
+    let body = report.profile.instructions[function.instructions.clone()].iter();
+    let last_code = body.map(|instruction| instruction.line).fold(function.line, u32::max);
+    let later = report.profile.functions.iter().filter(|f| f.file == function.file);
+    let next = later.map(|f| f.line).filter(|&line| line > last_code).min();
+    let lines = report.names.lines(function.file).iter().zip(1..next.unwrap_or(u32::MAX));
+    let closing = lines.filter(|&(text, line)| line >= last_code && text.trim() == "}").last();
+    function.line..=closing.map_or(last_code, |(_, line)| line)
 }
 
 /// Rows keep code order, so each goes under the highest line that its function has reached.
@@ -51,14 +81,11 @@ fn rows<'p>(report: &Report<'p>, file: usize) -> Vec<Row<'p>> {
     let mut rows = Vec::new();
     for function in &report.profile.functions {
         let mut under = 0;
-        let body = &report.profile.instructions[function.instructions.clone()];
-        for instruction in body.iter().filter(|instruction| instruction.file == file) {
-            under = instruction.line.max(under);
-            if instruction.count > 0 {
-                let Instruction { mean_ns, min_ns, max_ns, stddev_ns, .. } = *instruction;
-                let cell = |ns: Option<f64>| ns.map_or("-".into(), time);
-                let times = mean_ns.map(|_| [mean_ns, min_ns, max_ns, stddev_ns].map(cell));
-                rows.push(Row { under, instruction, count: instruction.count.to_string(), times });
+        for index in function.instructions.clone() {
+            let instruction = &report.profile.instructions[index];
+            if instruction.file == file && report.shows_instruction(index) {
+                under = instruction.line.max(under);
+                rows.extend((instruction.count > 0).then_some(Row { under, instruction }));
             }
         }
     }
@@ -67,38 +94,45 @@ fn rows<'p>(report: &Report<'p>, file: usize) -> Vec<Row<'p>> {
 }
 
 /// `- %-6s %4d %9s %9s %9s %9s`, widened for a whole file.
+#[derive(Clone, Copy)]
 struct Layout {
     opcode: usize,
     count: usize,
     time: usize,
-    mode: Mode,
 }
 
 impl Layout {
-    fn of(rows: &[Row], mode: Mode) -> Layout {
-        let times = rows.iter().flat_map(|row| row.times.iter().flatten());
+    fn of(rows: &[Row]) -> Layout {
+        let code = || rows.iter().map(|row| row.instruction);
+        let times = rows.iter().flat_map(Row::times).flatten();
         Layout {
-            opcode: rows
-                .iter()
-                .map(|row| row.instruction.op.len())
-                .fold(OPCODE_COLUMNS, usize::max),
-            count: rows.iter().map(|row| row.count.len()).fold(COUNT_COLUMNS, usize::max),
-            time: times.map(String::len).fold(TIME_COLUMNS, usize::max),
-            mode,
+            opcode: code().map(|i| i.op.len()).fold(OPCODE_COLUMNS, usize::max),
+            count: code().map(|i| i.count.to_string().len()).fold(COUNT_COLUMNS, usize::max),
+            time: times.map(|ns| time(ns).len()).fold(TIME_COLUMNS, usize::max),
         }
     }
 
-    fn text(&self, row: &Row) -> String {
-        let Layout { opcode, count, time: columns, mode } = *self;
-        let mut text = format!("- {:opcode$} {:>count$}", row.instruction.op, row.count);
-        match &row.times {
-            Some(times) => text.extend(times.iter().map(|cell| format!(" {cell:>columns$}"))),
-            None if mode == Mode::Count => {}
-            None => text += " ran but was never timed",
+    fn spans(&self, report: &Report, row: &Row) -> Vec<(Style, String)> {
+        let (Layout { opcode, count, time: columns }, instruction) = (*self, row.instruction);
+        let style = heat(report.totals.share(instruction.cost()));
+        let mut spans =
+            vec![(style, format!("- {:opcode$} {:>count$}", instruction.op, instruction.count))];
+        match instruction.mean_ns {
+            Some(_) => spans.extend(row.times().map(|ns| {
+                let is_faint = ns.is_some_and(|ns| rank::is_below_step(report, ns));
+                let cell = ns.map_or("-".into(), time);
+                (if is_faint { FAINT } else { style }, format!(" {cell:>columns$}"))
+            })),
+            None if report.profile.mode == Mode::Count => {}
+            None => spans.push((style, " ran but was never timed".into())),
         }
-        if row.instruction.blocked_ns > 0.0 {
-            text += &format!("  blocked {}", time(row.instruction.blocked_ns));
+        if instruction.library_steps > 0 {
+            let steps = rank::certainty(report).show(instruction.library_steps);
+            spans.push((style, format!("  with {steps} library opcodes")));
         }
-        text
+        if instruction.blocked_ns > 0.0 {
+            spans.push((style, format!("  blocked {}", time(instruction.blocked_ns))));
+        }
+        spans
     }
 }

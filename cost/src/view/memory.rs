@@ -18,8 +18,8 @@ pub fn write(report: &Report, page: &mut Page) {
         bytes(run.allocated_bytes),
         bytes(report.profile.peak_heap_bytes),
     ));
-    let lines = report.totals.lines.iter().filter(|line| report.shows(line.file));
-    let lines = lines.filter(|line| line.tally.allocations > 0 || line.tally.allocated_bytes > 0);
+    let lines =
+        report.lines().filter(|line| line.tally.allocations > 0 || line.tally.allocated_bytes > 0);
     let Ranked { rows, hidden } = rank::rank(report, lines, (Sort::Own, USUAL_ROWS), |line| {
         let own = line.tally.allocated_bytes as f64;
         Keys { own, total: own, count: line.tally.allocations, ..Keys::of_line(report, line) }

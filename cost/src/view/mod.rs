@@ -45,8 +45,10 @@ pub(crate) fn text(report: &Report) -> String {
         View::Vm => vm::write(report, &mut page),
         View::Outliers => outliers::write(report, &mut page),
     }
-    if view != View::Summary {
+    if !matches!(view, View::Summary | View::Listing) {
         page.blank();
+    }
+    if view != View::Summary {
         footer::write(report, &mut page);
     }
     page.finish()

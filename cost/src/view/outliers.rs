@@ -14,9 +14,8 @@ const USUAL_ROWS: usize = 10;
 
 pub fn write(report: &Report, page: &mut Page) {
     page.heading(&format!("Slowest single executions of {}", report.title()));
-    let code = &report.profile.instructions;
     let outliers = report.profile.outliers.iter().filter(|outlier| {
-        report.shows(code[outlier.instruction].file) && in_thread(report, outlier.thread)
+        report.shows_instruction(outlier.instruction) && in_thread(report, outlier.thread)
     });
     let Ranked { rows, hidden } = ranked(report, outliers.clone());
     if rows.is_empty() {
@@ -39,8 +38,12 @@ pub fn write(report: &Report, page: &mut Page) {
     }
     page.blank();
     page.prose(PLAIN, &by_cause(outliers));
+    if rows.iter().any(|outlier| outlier.cause == Cause::Host) {
+        let meaning = "an interrupt, a page fault or time off the processor";
+        page.prose(FAINT, &format!("A host interruption is {meaning}."));
+    }
     if report.profile.mode == Mode::Sample {
-        page.prose(FAINT, "Sample mode sees only the outliers that fall within its bursts.");
+        page.prose(FAINT, "Only the part of the run that was stamped can show outliers.");
     }
 }
 
@@ -74,7 +77,7 @@ fn table(report: &Report, rows: &[&Outlier]) -> Table {
     let mut table = Table::default();
     table.numbers("#", (1..=rows.len()).map(|number| number.to_string()));
     table.numbers("took", rows.iter().map(|outlier| time(outlier.duration_ns)));
-    table.numbers("mean", code().map(|i| rank::time_if_any(i.mean_ns))).spare(2);
+    rank::add_times(&mut table, report, "mean", code().map(|i| i.mean_ns)).spare(2);
     table.numbers("at", rows.iter().map(|outlier| time(outlier.at_ns))).spare(0);
     if report.profile.threads.len() > 1 {
         table.numbers("thread", rows.iter().map(|outlier| outlier.thread.to_string())).spare(1);
@@ -101,7 +104,7 @@ pub(crate) fn neighbours(report: &Report, outlier: &Outlier) -> String {
 pub(crate) fn cause(cause: &Cause) -> String {
     match cause {
         Cause::Free(objects) => format!("freed {}", counted(*objects, "object")),
-        Cause::Allocation(size) => format!("allocated {}", bytes(*size)),
+        Cause::Allocation(size) => format!("heap or stack grew by {}", bytes(*size)),
         Cause::Builtin(name) => format!("built-in {name}"),
         other => cause_kind(other).into(),
     }
@@ -111,7 +114,7 @@ pub(crate) fn cause_kind(cause: &Cause) -> &'static str {
     match cause {
         Cause::Collector => "cycle collector",
         Cause::Free(_) => "freeing",
-        Cause::Allocation(_) => "allocation",
+        Cause::Allocation(_) => "growing the heap or a stack",
         Cause::Builtin(_) => "built-in functions",
         Cause::Host => "host interruption",
         Cause::Work => "its own work",

@@ -1,6 +1,6 @@
 //! Text under construction, with the width and the colours that it may use.
 
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
@@ -43,8 +43,16 @@ impl Page {
 
     /// One line as it stands; the caller has made it harmless.
     pub fn line(&mut self, style: Style, text: &str) {
-        let style = if self.colour { style } else { PLAIN };
-        writeln!(self.text, "{style}{text}{style:#}").expect("a String takes any text");
+        self.spans([(style, text)]);
+    }
+
+    /// One line whose parts have their own styles.
+    pub fn spans(&mut self, spans: impl IntoIterator<Item = (Style, impl Display)>) {
+        for (style, text) in spans {
+            let style = if self.colour { style } else { PLAIN };
+            write!(self.text, "{style}{text}{style:#}").expect("a String takes any text");
+        }
+        self.blank();
     }
 
     /// The lines that [`Page::prose`] would write.
@@ -64,7 +72,7 @@ impl Page {
     /// Writes a table, and gives the titles of the columns that did not fit.
     pub fn bare_table(&mut self, table: Table) -> Vec<String> {
         let layout = table.lay_out(self.width);
-        layout.lines.iter().for_each(|(style, line)| self.line(*style, line));
+        layout.lines.into_iter().for_each(|line| self.spans(line));
         layout.dropped
     }
 

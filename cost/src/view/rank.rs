@@ -1,9 +1,9 @@
 //! Choosing and ordering a view's rows, and the columns that rankings share.
 
-use super::format;
+use super::format::{self, Certainty};
 use super::page::heat;
-use super::table::Table;
-use crate::profile::{Cost, LineTotal, Tally, fraction};
+use super::table::{Column, Table};
+use crate::profile::{Cost, LineTotal, Measure, Tally, fraction};
 use crate::selection::{Report, Sort};
 
 const BAR_COLUMNS: usize = 6;
@@ -73,31 +73,56 @@ pub fn rank<'k, T>(
     Ranked { rows: rows.into_iter().take(shown).map(|(_, row)| row).collect(), hidden }
 }
 
-/// A cost in the measure that ranks it.
-pub fn amount(report: &Report, cost: Cost) -> String {
-    if report.totals.is_timed() { format::time(cost.ns) } else { cost.steps.to_string() }
+/// Of the self cost of a line or function. Folding a library moves costs along the call tree.
+pub fn certainty(report: &Report) -> Certainty {
+    Certainty::exact_if(!report.profile.libraries_folded || report.profile.has_exact_tree())
 }
 
-/// The same, for a sentence.
-pub fn amount_in_words(report: &Report, cost: Cost) -> String {
-    let opcodes = format::counted(cost.steps, "opcode");
-    if report.totals.is_timed() {
-        format!("{} in {opcodes}", format::time(cost.ns))
-    } else {
-        opcodes
+/// A cost in the measure that ranks it.
+pub fn amount(report: &Report, cost: Cost, certainty: Certainty) -> String {
+    match report.totals.measure {
+        Measure::Time | Measure::Wall => format::time(report.totals.weight(cost)),
+        Measure::Work => certainty.show(cost.work),
+        Measure::Opcodes => certainty.show(cost.steps),
     }
+}
+
+/// Such as `1.20 ms in 3,000 opcodes`. The certainties are of its work and of its opcodes.
+pub fn in_words(report: &Report, cost: Cost, [work, steps]: [Certainty; 2]) -> String {
+    let counted = |certainty: Certainty, number, noun| match certainty {
+        Certainty::Exact => format::counted(number, noun),
+        Certainty::Estimated => format!("{} {noun}s", certainty.show(number)),
+    };
+    let (time, opcodes) =
+        (format::time(report.totals.weight(cost)), counted(steps, cost.steps, "opcode"));
+    match report.totals.measure {
+        Measure::Time => format!("{time} in {opcodes}"),
+        Measure::Wall => format!("{time} running or waiting{}, in {opcodes}", over_threads(report)),
+        Measure::Work => format!("{} of work in {opcodes}", counted(work, cost.work, "unit")),
+        Measure::Opcodes => opcodes,
+    }
+}
+
+/// The cost of the whole run, for a heading.
+pub fn run_in_words(report: &Report) -> String {
+    in_words(report, report.totals.whole, [Certainty::Exact; 2])
+}
+
+/// What must follow a blocked time, which can exceed the length of a run that has several threads.
+pub fn over_threads(report: &Report) -> &'static str {
+    if report.thread_count() > 1 { " summed over threads" } else { "" }
 }
 
 /// The title of a column of self costs.
 pub fn own_title(report: &Report) -> &'static str {
-    if report.totals.is_timed() { "self" } else { "opcodes" }
+    if report.totals.is_timed() { "self" } else { report.totals.measure.noun() }
 }
 
 pub fn own_amount(report: &Report, tally: &Tally) -> String {
     if report.totals.is_timed() && !tally.is_timed() {
         NOT_TIMED.into()
     } else {
-        amount(report, tally.cost)
+        amount(report, tally.cost, certainty(report))
     }
 }
 
@@ -105,8 +130,47 @@ pub fn time_if_any(ns: Option<f64>) -> String {
     ns.map(format::time).unwrap_or_default()
 }
 
-pub fn blocked(tally: &Tally) -> String {
-    time_if_any(Some(tally.blocked_ns).filter(|&ns| ns > 0.0))
+pub fn blocked(cost: Cost) -> String {
+    time_if_any(Some(cost.blocked_ns).filter(|&ns| ns > 0.0))
+}
+
+/// Whether a time is too short for one reading of the clock to show.
+pub fn is_below_step(report: &Report, ns: f64) -> bool {
+    report.profile.timing.as_ref().is_some_and(|timing| ns < timing.step_ns)
+}
+
+/// Adds a column of times, in which those below the clock's step are dimmed.
+pub fn add_times<'t>(
+    table: &'t mut Table,
+    report: &Report,
+    title: &str,
+    times: impl Iterator<Item = Option<f64>>,
+) -> &'t mut Column {
+    let times: Vec<Option<f64>> = times.collect();
+    let faint = times.iter().map(|ns| ns.is_some_and(|ns| is_below_step(report, ns)));
+    table.numbers(title, times.iter().copied().map(time_if_any)).dim(faint)
+}
+
+/// Such as `±1.2%`, or nothing if the share is good to its last digit.
+pub fn uncertainty(report: &Report, share: f64) -> String {
+    let margin = report.totals.uncertainty(share);
+    margin.map_or(String::new(), |margin| format!("±{}", format::percent(margin)))
+}
+
+/// The sentences that a table with these shares and costs needs, each with a space before it.
+pub fn legend(
+    report: &Report,
+    shares: impl IntoIterator<Item = f64>,
+    costs: impl IntoIterator<Item = Cost>,
+) -> String {
+    let mut legend = String::new();
+    if shares.into_iter().any(|share| report.totals.uncertainty(share).is_some()) {
+        legend += " ± is a share's uncertainty at 95% confidence, from the number of observations.";
+    }
+    if costs.into_iter().any(|cost| cost.blocked_ns > 0.0) {
+        legend += &format!(" Blocked is waiting time{}.", over_threads(report));
+    }
+    legend
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,8 +181,19 @@ pub enum Detail {
 
 /// Adds the share, the running share and a bar, and colours the rows by heat.
 pub fn add_shares(table: &mut Table, shares: impl Iterator<Item = f64>, detail: Detail) {
+    add_shares_with(table, shares, std::iter::empty(), detail);
+}
+
+/// The same, with each share's uncertainty beside it.
+pub fn add_shares_with(
+    table: &mut Table,
+    shares: impl Iterator<Item = f64>,
+    margins: impl Iterator<Item = String>,
+    detail: Detail,
+) {
     let shares: Vec<f64> = shares.collect();
     table.numbers("share", shares.iter().map(|&share| format::percent(share)));
+    table.numbers("±", margins);
     if detail == Detail::Full {
         let running = shares.iter().scan(0.0, |sum, share| {
             *sum += share;

@@ -1,15 +1,17 @@
 //! One screen: totals, the hottest lines and opcodes, and what to look at first.
 
+use indexmap::IndexMap;
+
 use super::format::{self, counted, percent, time};
 use super::page::{BOLD, FAINT, HOT, PLAIN, Page};
 use super::rank::{self, Detail};
 use super::{footer, lines, opcodes};
-use crate::profile::{ActivityKind, Callee, Ending, LineTotal, Mode};
+use crate::profile::{ActivityKind, Callee, Cost, Ending, LineTotal, Measure, Mode};
 use crate::selection::{Format, Report};
 
 const SCREEN_LINES: usize = 24;
 /// The blank lines above, between and below the two tables, and their headers.
-const FURNITURE: usize = 6;
+const FIXED_LINES: usize = 6;
 const FEWEST_ROWS: usize = 5;
 const NAME_COLUMNS: usize = 32;
 /// Waiting less than this is not worth a reader's first look.
@@ -20,7 +22,7 @@ pub fn write(report: &Report, page: &mut Page) {
     if report.profile.ending != Ending::Finished {
         head.push((HOT, format::clip(&footer::ending(report), 2 * page.width() - 20)));
     }
-    let method = [footer::clock(report), footer::set_aside(report)];
+    let method = [footer::instruments(report), footer::clock(report), footer::set_aside(report)];
     let mut foot: Vec<_> = method.into_iter().flatten().map(|note| (FAINT, note)).collect();
     let Advice { finding, next, .. } = advice(report);
     foot.push((
@@ -29,7 +31,7 @@ pub fn write(report: &Report, page: &mut Page) {
     ));
 
     let prose: usize = head.iter().chain(&foot).map(|(_, text)| page.wrap(text).len()).sum();
-    let rows = SCREEN_LINES.saturating_sub(prose + FURNITURE).max(FEWEST_ROWS);
+    let rows = SCREEN_LINES.saturating_sub(prose + FIXED_LINES).max(FEWEST_ROWS);
     let hot_opcodes = opcodes::ranked(report, rows * 2 / 5).rows;
     let hot_lines = lines::ranked(report, rows - rows * 2 / 5, Detail::Brief).rows;
 
@@ -46,12 +48,15 @@ pub fn write(report: &Report, page: &mut Page) {
 
 fn headline(report: &Report, width: usize) -> String {
     let profile = report.profile;
-    let mut total = format!("total {}", rank::amount_in_words(report, report.totals.run.cost));
+    let mut total = format!("total {}", rank::run_in_words(report));
     if profile.runs > 1 {
         total += &format!(" over {} runs", profile.runs);
     }
     if profile.regions {
         total += ", in marked regions";
+    }
+    if profile.libraries_folded {
+        total += ", libraries folded";
     }
     if profile.mode == Mode::Sample {
         total += ", sampled";
@@ -62,15 +67,14 @@ fn headline(report: &Report, width: usize) -> String {
 
 fn totals(report: &Report) -> String {
     let (profile, run) = (report.profile, &report.totals.run);
-    let threads: u64 = profile.threads.iter().map(|thread| thread.threads).sum();
-    let times =
-        [("blocked", run.blocked_ns), ("collector", profile.activity(ActivityKind::Collector).1)];
+    let (threads, blocked) = (report.thread_count(), run.cost.blocked_ns);
+    let (_, collector) = profile.activity(ActivityKind::Collector);
     let mut parts = vec![counted(run.allocations, "allocation")];
     parts.push(format!("peak heap {}", format::bytes(profile.peak_heap_bytes)));
     parts.extend((threads > 1).then(|| counted(threads, "thread")));
-    parts.extend(
-        times.iter().filter(|(_, ns)| *ns > 0.0).map(|(job, ns)| format!("{job} {}", time(*ns))),
-    );
+    let summed = rank::over_threads(report);
+    parts.extend((blocked > 0.0).then(|| format!("blocked {}{summed}", time(blocked))));
+    parts.extend((collector > 0.0).then(|| format!("collector {} of the total", time(collector))));
     parts.extend((profile.ending == Ending::Finished).then(|| "finished".into()));
     parts.join(", ")
 }
@@ -86,7 +90,7 @@ pub(crate) struct Advice {
 
 pub(crate) fn advice(report: &Report) -> Advice {
     let totals = &report.totals;
-    let ran = || totals.lines.iter().rev().filter(|l| l.tally.ran > 0 && report.shows(l.file));
+    let ran = || report.lines().rev().filter(|line| line.tally.ran > 0);
     let weight = |line: &LineTotal| totals.weight(line.tally.cost);
     let advise = |finding: String, line: Option<&LineTotal>, next: &str| Advice {
         finding,
@@ -97,18 +101,23 @@ pub(crate) fn advice(report: &Report) -> Advice {
         return advise("No instruction ran, so there is nothing to look at.".into(), None, "");
     };
     let columns = if report.options.format == Format::Text { NAME_COLUMNS } else { usize::MAX };
-    let place =
+    let place_of =
         |line: &LineTotal| format::clip_start(&report.names.place(line.file, line.line), columns);
 
     let (_, idle) = report.profile.activity(ActivityKind::Idle);
-    let waiter = ran().max_by(|a, b| a.tally.blocked_ns.total_cmp(&b.tally.blocked_ns));
-    if let Some(waiter) = waiter.filter(|line| line.tally.blocked_ns > 0.0)
+    let waiter = ran().max_by(|a, b| a.tally.cost.blocked_ns.total_cmp(&b.tally.cost.blocked_ns));
+    if let Some(waiter) = waiter.filter(|line| line.tally.cost.blocked_ns > 0.0)
+        && totals.is_timed()
         && idle > totals.run.cost.ns.max(NOTABLE_WAIT_NS)
     {
-        let (place, blocked) = (place(waiter), time(waiter.tally.blocked_ns));
+        let (place, blocked) = (place_of(waiter), time(waiter.tally.cost.blocked_ns));
         let why = "the program waited longer than it ran";
         return advise(
-            format!("Look first at {place}, blocked for {blocked}: {why}."),
+            format!(
+                "Look first at {place}, blocked for {blocked}{}: {why}.{}",
+                rank::over_threads(report),
+                led_there(report, waiter, place_of)
+            ),
             Some(waiter),
             "--view lines",
         );
@@ -119,14 +128,45 @@ pub(crate) fn advice(report: &Report) -> Advice {
         return advise(format!("Look first at the cycle collector: {why}."), None, "--view memory");
     }
     let finding = format!(
-        "Look first at {} in {}: {} of the {}, {}.",
-        place(hottest),
+        "Look first at {} in {}: {} of the {}, {}.{}",
+        place_of(hottest),
         format::clip(report.names.function(hottest.function), columns),
         percent(totals.share(hottest.tally.cost)),
-        if totals.is_timed() { "time" } else { "opcodes" },
+        totals.measure.noun(),
         reason(report, hottest),
+        led_there(report, hottest, place_of),
     );
-    advise(finding, Some(hottest), &format!("-f {}", report.names.file(hottest.file)))
+    let next = match report.profile.is_library(hottest.file) {
+        true => "--fold-libraries".into(),
+        false => format!("-f {}", report.names.file(hottest.file)),
+    };
+    advise(finding, Some(hottest), &next)
+}
+
+/// For a line outside the program's own file, a sentence that names the user's line that led there.
+fn led_there(report: &Report, line: &LineTotal, place_of: impl Fn(&LineTotal) -> String) -> String {
+    let Report { profile, totals, .. } = report;
+    if line.file == 0 {
+        return String::new();
+    }
+    let tree = report.tree();
+    let leading = tree.leading_calls(totals, |file| file != line.file && !profile.is_library(file));
+    let mut callers = IndexMap::<usize, Cost>::new();
+    for (frame, site) in tree.frames.iter().zip(leading) {
+        if let Some(site) = site.filter(|_| frame.node.function == line.function) {
+            *callers.entry(totals.line_of[site]).or_default() += frame.own;
+        }
+    }
+    let measure = if line.tally.cost.blocked_ns > line.tally.cost.ns && totals.is_timed() {
+        Measure::Wall
+    } else {
+        totals.measure
+    };
+    let most = callers.iter().max_by(|a, b| measure.of(*a.1).total_cmp(&measure.of(*b.1)));
+    most.map_or(String::new(), |(&caller, _)| {
+        let mostly = if callers.len() > 1 { "mostly " } else { "" };
+        format!(" It is reached {mostly}from your line {}.", place_of(&totals.lines[caller]))
+    })
 }
 
 /// Why a line is costly: one instruction that outweighs the rest, or just how often it runs.
@@ -136,13 +176,15 @@ fn reason(report: &Report, line: &LineTotal) -> String {
         1 => "run once".into(),
         count => format!("run {}", counted(count, "time")),
     };
-    let heavy = line.instructions.iter().find(|&&i| code[i].cost().ns > line.tally.cost.ns / 2.0);
+    let half = report.totals.weight(line.tally.cost) / 2.0;
+    let heavy = line.instructions.iter().find(|&&i| report.totals.weight(code[i].cost()) > half);
     let Some(&heavy) = heavy.filter(|_| line.tally.ran > 1) else { return passes };
     let builtin = report.profile.calls.iter().find_map(|call| match &call.callee {
         Callee::Builtin(name) if call.instruction == heavy => Some(name),
         _ => None,
     });
     match (builtin, code[heavy].opcode()) {
+        _ if code[heavy].library_steps > 0 => format!("{passes}, mostly in a library"),
         (Some(name), _) => format!("{passes}, mostly in the built-in {name}"),
         (None, Some(op)) => format!("{passes}, mostly in {} ({})", op.name(), op.meaning()),
         (None, None) => passes,

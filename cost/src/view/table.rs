@@ -6,7 +6,7 @@ use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Padding};
 
 use super::format;
-use super::page::{BOLD, PLAIN};
+use super::page::{BOLD, FAINT, PLAIN};
 
 const GAP: usize = 2;
 /// Text is clipped to this before a column is dropped for it.
@@ -27,11 +27,18 @@ pub struct Column {
     /// The highest is the first to go when the table is too wide.
     spare: Option<u8>,
     cells: Vec<String>,
+    /// Which cells are dimmed.
+    faint: Vec<bool>,
 }
 
 impl Column {
     pub fn spare(&mut self, order: u8) {
         self.spare = Some(order);
+    }
+
+    pub fn dim(&mut self, faint: impl Iterator<Item = bool>) -> &mut Column {
+        self.faint = faint.collect();
+        self
     }
 
     fn clips(&self) -> bool {
@@ -54,7 +61,8 @@ pub struct Table {
 }
 
 pub struct Layout {
-    pub lines: Vec<(Style, String)>,
+    /// Each line, as a span for each cell.
+    pub lines: Vec<Vec<(Style, String)>>,
     pub dropped: Vec<String>,
 }
 
@@ -65,7 +73,8 @@ impl<I: Iterator<Item: AsRef<str>>> Cells for I {}
 impl Table {
     fn add(&mut self, title: &str, kind: Kind, cells: impl Cells) -> &mut Column {
         let cells = cells.map(|cell| format::one_line(cell.as_ref())).collect();
-        self.columns.push_mut(Column { title: format::one_line(title), kind, spare: None, cells })
+        let title = format::one_line(title);
+        self.columns.push_mut(Column { title, kind, spare: None, cells, faint: Vec::new() })
     }
 
     pub fn numbers(&mut self, title: &str, cells: impl Cells) -> &mut Column {
@@ -106,13 +115,23 @@ impl Table {
             builder.push_column(std::iter::once(column.fit(&column.title, width)).chain(cells));
         }
         let mut table = builder.build();
-        table.with(tabled::settings::Style::empty()).with(Padding::new(0, GAP, 0, 0));
+        // No cell holds a tab, so tabs can mark where the cells of a line part.
+        table
+            .with(tabled::settings::Style::empty().vertical('\t'))
+            .with(Padding::new(0, GAP, 0, 0));
         for (index, _) in columns.iter().enumerate().filter(|(_, (_, c))| c.kind == Kind::Number) {
             table.modify(Columns::one(index), Alignment::right());
         }
         let styles = [BOLD].into_iter().chain(self.styles).chain(std::iter::repeat(PLAIN));
         let text = table.to_string();
-        Layout { lines: styles.zip(text.lines().map(|l| l.trim_end().into())).collect(), dropped }
+        let lines = styles.zip(text.lines()).enumerate().map(|(row, (style, line))| {
+            let cells = line.trim_end().split('\t').zip(&columns).map(|(cell, (_, column))| {
+                let is_faint = row > 0 && column.faint.get(row - 1) == Some(&true);
+                (if is_faint { FAINT } else { style }, cell.to_string())
+            });
+            cells.collect()
+        });
+        Layout { lines: lines.collect(), dropped }
     }
 }
 

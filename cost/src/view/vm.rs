@@ -8,18 +8,19 @@ use super::format::{self, percent, time};
 use super::page::{FAINT, PLAIN, Page, heat};
 use super::rank::{self, Keys};
 use super::table::Table;
-use crate::profile::{ActivityKind, Callee, Cost, Profile, fraction};
+use crate::profile::{ActivityKind, Cost, Profile, fraction};
 use crate::selection::{Report, ReportOptions, Sort, View};
 
 const BAR_COLUMNS: usize = 10;
 
 /// Parts that are not the work of running the program.
-const APART: [(ActivityKind, &str); 5] = [
+const APART: [(ActivityKind, &str); 6] = [
     (ActivityKind::Compilation, "compilation of loaded modules"),
     (ActivityKind::Idle, "waiting: no thread could run"),
     (ActivityKind::Interruption, "host: interruptions set aside"),
     (ActivityKind::Probe, "profiler: overhead of the probe"),
     (ActivityKind::Calibration, "profiler: calibration"),
+    (ActivityKind::Replay, "profiler: replays for the observer"),
 ];
 
 /// The families whose opcodes drop pointers, and so do the freeing.
@@ -51,7 +52,7 @@ pub fn write(report: &Report, page: &mut Page) {
         "Each opcode's time is split into dispatch and the work of its family. Rows with no share \
          are not the work of running the program."
     } else {
-        "Shares are of opcodes executed."
+        &format!("Shares are of {}.", report.totals.measure.noun())
     };
     page.prose(FAINT, legend);
 }
@@ -87,8 +88,7 @@ fn write_table(report: &Report, page: &mut Page) {
     page.table(table, ranked.hidden);
 }
 
-/// Every part that did anything. Those with a share add up to the instructions' time and the
-/// collector's.
+/// Every part that did anything. Those with a share add up to the whole run.
 pub(crate) fn parts(report: &Report) -> Vec<Part> {
     let profile = report.profile;
     let Split { dispatch, mut families, builtins } = split(profile);
@@ -97,7 +97,7 @@ pub(crate) fn parts(report: &Report) -> Vec<Part> {
         take(profile.activity(ActivityKind::Scheduler), &[Family::Thread], &mut families);
     let activity = |kind| {
         let (steps, ns) = profile.activity(kind);
-        Cost { steps, work: 0, ns }
+        Cost { steps, ns, ..Cost::default() }
     };
     let families = families.into_iter().map(|(family, cost)| (family_name(family).into(), cost));
     let builtins = builtins.into_iter().map(|(name, cost)| (format!("built-in {name}"), cost));
@@ -106,7 +106,10 @@ pub(crate) fn parts(report: &Report) -> Vec<Part> {
         ("dispatch", dispatch),
         ("freeing", freeing),
         ("cycle collector", activity(ActivityKind::Collector)),
-        ("scheduler", switching),
+        (
+            "scheduler",
+            Cost { ns: switching.ns + activity(ActivityKind::Preemption).ns, ..switching },
+        ),
     ];
 
     let timed = report.totals.is_timed();
@@ -139,14 +142,14 @@ fn split(profile: &Profile) -> Split<'_> {
         split.dispatch += dispatch;
         own.push(Cost { ns: cost.ns - dispatch.ns, ..cost });
     }
-    for call in &profile.calls {
-        if let Callee::Builtin(name) = &call.callee {
-            let left = &mut own[call.instruction];
-            let part = fraction(call.count as f64, left.steps as f64);
-            *split.builtins.entry(name).or_default() += left.part(part, part);
-            *left = left.part(1.0 - part, 1.0 - part);
-        }
+    let mut left = vec![1.0; own.len()];
+    for calls in profile.builtin_calls() {
+        *split.builtins.entry(calls.name).or_default() +=
+            own[calls.site].part(calls.share, calls.share);
+        left[calls.site] -= calls.share;
     }
+    let own =
+        own.into_iter().zip(left).map(|(cost, left): (Cost, f64)| cost.part(left, left.max(0.0)));
     let families: FxHashMap<_, _> = Op::ALL.iter().map(|op| (op.name(), op.family())).collect();
     for (instruction, cost) in profile.instructions.iter().zip(own).filter(|(_, c)| c.steps > 0) {
         *split.families.entry(families.get(&*instruction.op).copied()).or_default() += cost;
@@ -164,7 +167,7 @@ fn take(
     let doers: Vec<_> = families.iter_mut().filter(|(f, _)| did_it(f)).map(|(_, c)| c).collect();
     let available: f64 = doers.iter().map(|cost| cost.ns).sum();
     doers.into_iter().for_each(|cost| cost.ns *= 1.0 - fraction(ns, available));
-    Cost { steps, work: 0, ns: ns.min(available) }
+    Cost { steps, ns: ns.min(available), ..Cost::default() }
 }
 
 pub(crate) fn family_name(family: Option<Family>) -> &'static str {

@@ -1,8 +1,10 @@
 //! Views and exports of profiles that are built by hand, so that nothing depends on timing.
 
 mod exports;
+mod figures;
 mod fixture;
 mod merging;
+mod own_code;
 mod reading;
 mod released;
 mod views;

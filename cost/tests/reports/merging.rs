@@ -1,4 +1,5 @@
 use cost::profile::{CallTree, MergeError, Node, Profile, Totals};
+use proptest::prelude::*;
 
 use crate::fixture;
 
@@ -65,5 +66,44 @@ fn what_cannot_be_added_is_refused() {
     assert_eq!(refusal(|p| p.instructions[15].op = "exit".into()), MergeError::Code("fib".into()));
     assert_eq!(refusal(|p| p.timing.as_mut().unwrap().raw = true), MergeError::Raw);
     assert_eq!(refusal(|p| *p = fixture::counted()), MergeError::Modes);
-    assert!(matches!(refusal(|p| p.files.swap(0, 1)), MergeError::Programs(..)));
+}
+
+#[test]
+fn different_programs_add_up_in_the_files_that_they_share() {
+    let mut other = loading(&["b"]);
+    (other.files[0].path, other.files[0].text) = ("other.b".into(), "other".into());
+    let sum = loading(&["a", "b"]).merge(&other).unwrap();
+    let counts: Vec<_> =
+        sum.instructions.iter().map(|i| (&*sum.files[i.file].path, i.count)).collect();
+    assert_eq!(counts, [("src/demo.b", 2), ("a.b", 1), ("b.b", 2), ("other.b", 2)]);
+    assert_eq!(sum.other_programs, ["other.b"]);
+}
+
+proptest! {
+    #[test]
+    fn a_merged_row_could_be_the_statistics_of_one_set_of_times(
+        runs in prop::collection::vec(prop::collection::vec(prop_oneof![Just(0.3), 0.0..50.0], 1..4), 2..5)
+    ) {
+        let statistics = |times: &[f64]| {
+            let mean = times.iter().sum::<f64>() / times.len() as f64;
+            let variance = times.iter().map(|ns| (ns - mean).powi(2)).sum::<f64>() / times.len() as f64;
+            let [min, max] = [f64::min, f64::max].map(|pick| times.iter().copied().reduce(pick).unwrap());
+            [mean, min, max, variance.sqrt()]
+        };
+        let profiles = runs.iter().map(|times| {
+            let mut profile = fixture::empty("x");
+            let [mean, min, max, deviation] = statistics(times);
+            fixture::add_function(&mut profile, 0, 1, "f", &[(1, "ret", times.len() as u64, mean)]);
+            let row = &mut profile.instructions[0];
+            (row.min_ns, row.max_ns, row.stddev_ns) = (Some(min), Some(max), Some(deviation));
+            profile
+        });
+        let sum = profiles.reduce(|sum, more| sum.merge(&more).unwrap()).unwrap();
+        let row = &sum.instructions[0];
+        let merged = [row.mean_ns, row.min_ns, row.max_ns, row.stddev_ns].map(Option::unwrap);
+        let [mean, min, max, deviation] = merged;
+        prop_assert!(min <= mean && mean <= max && (deviation > 0.0 || min == max));
+        prop_assert!(deviation <= ((max - mean) * (mean - min)).sqrt());
+        prop_assert!(merged.iter().zip(statistics(&runs.concat())).all(|(a, b)| (a - b).abs() < 1e-6));
+    }
 }
