@@ -6,6 +6,7 @@ use rustix::fs::{CWD, Mode, mkfifoat};
 use crate::scratch::{Scratch, program};
 
 trials![
+    an_edited_copy_stands_in_for_a_library,
     a_module_is_found_beside_the_program_and_then_here,
     a_dis_file_with_no_source_is_said_to_be_that,
     interfaces_are_found_beside_the_file_and_then_by_option,
@@ -159,4 +160,30 @@ fn load_in_a_loop_stays_small() {
     assert_eq!(paths(&many), ["main.b", "part.b"]);
     let size = |p: &Profile| (p.instructions.len(), p.calls.len(), p.tree.len());
     assert_eq!(size(&few), size(&many));
+}
+
+fn an_edited_copy_stands_in_for_a_library() {
+    let scratch = Scratch::new();
+    let body = r#"rand := load Rand Rand->PATH; sys->print("%d\n", rand->rand(1));"#;
+    let copy = |answer: u32| {
+        format!(
+            "# Edited.\nimplement Rand; include \"rand.m\";\ninit(nil: int) {{}}\n\
+             rand(nil: int): int {{ return {answer}; }}\nbigrand(nil: big): big {{ return big 0; }}\n"
+        )
+    };
+    scratch.shell("mkdir -p app lib tree/appl/lib tree/appl/cmd").succeeds();
+    scratch.write("app/main.b", program("include \"rand.m\";", body));
+    scratch.write("tree/appl/cmd/main.b", scratch.read("app/main.b"));
+    scratch.write("tree/appl/lib/rand.b", copy(1));
+    scratch.write("tree/appl/cmd/rand.b", copy(2));
+    scratch.write("lib/rand.b", copy(3));
+    scratch.cost("run --root tree main").succeeds().prints("1\n");
+    scratch.cost("run --root tree -I lib main").succeeds().prints("3\n");
+
+    scratch.write("app/rand.b", program("", ""));
+    scratch.cost("run app/main").succeeds().prints("0\n");
+    scratch.shell("cd app; cost -f rand.b main").exits(0).complains("and not your rand.b");
+    scratch.write("app/rand.b", copy(4));
+    scratch.cost("run --root tree app/main").succeeds().prints("4\n");
+    scratch.cost("-f rand.b app/main").succeeds().shows("-- app/rand.b\n# Edited.");
 }

@@ -45,7 +45,14 @@ impl FileCache {
             return Ok(Some(file.clone()));
         }
         let name = self.name(place, &identity);
-        let file = match place {
+        let file = self.read(place, name)?;
+        self.places.insert(file.path.clone(), place.clone());
+        self.files.insert(identity, file.clone());
+        Ok(Some(file))
+    }
+
+    fn read(&self, place: &Place, name: String) -> Result<Arc<SourceFile>, Error> {
+        Ok(match place {
             Place::Given(given) => cost_compiler::decode(name, &self.given[given])?,
             Place::Bundle(path) => cost_compiler::decode(
                 name,
@@ -55,10 +62,38 @@ impl FileCache {
                 Ok(bytes) => cost_compiler::decode(name, &bytes)?,
                 Err(cause) => return Err(Error::Unreadable { path: name, cause }),
             },
+        })
+    }
+
+    /// The places for `load M path` in a run of `program`, led by the user's copy of a library.
+    ///
+    /// A file stands in only if it implements the same module, so a program that happens to be
+    /// called `string.b` does not. Nor does one of the Inferno tree's own, which has namesakes.
+    pub fn module_places(&self, path: &str, program: &Place) -> Vec<Place> {
+        let mut places = self.search.module(path, program);
+        let in_tree = |path: &Path| {
+            let tree = self.search.root.as_ref().map(|root| root.join("appl").canonicalize());
+            matches!(tree, Some(Ok(tree)) if path.starts_with(&tree))
         };
-        self.places.insert(file.path.clone(), place.clone());
-        self.files.insert(identity, file.clone());
-        Ok(Some(file))
+        let module_in =
+            |place: &Place| Some(implemented(&self.read(place, String::new()).ok()?.text));
+        let stands_in = |copy: &Place| {
+            let identity = self.identify(copy);
+            if !matches!(&identity, Some(Place::Disk(path)) if !in_tree(path)) {
+                return false;
+            }
+            let original = places.iter().find(|place| self.identify(place).is_some());
+            // One that cannot be read stands in too, so that the user is told why.
+            let is_same =
+                |original| module_in(copy).is_none_or(|name| Some(name) == module_in(original));
+            identity != self.identify(program)
+                && original.is_some_and(|original| {
+                    !matches!(original, Place::Given(_)) && is_same(original)
+                })
+        };
+        let copy = self.search.copies(path, program).into_iter().find(stands_in);
+        places.splice(..0, copy);
+        places
     }
 
     /// Fails if one of these places has a `.dis` file with no `.b` beside it.
@@ -101,6 +136,15 @@ impl FileCache {
         let main = self.places[&file.path].clone();
         Ok(cost_compiler::compile(file.clone(), &mut Compilation { cache: self, main })?)
     }
+}
+
+/// The module that source begins by implementing; empty if it begins with anything else.
+fn implemented(text: &str) -> String {
+    let code = text.lines().filter_map(|line| line.split('#').next());
+    let words = code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let mut words = words.filter(|word| !word.is_empty());
+    let name = words.next().filter(|&word| word == "implement").and_then(|_| words.next());
+    name.unwrap_or_default().into()
 }
 
 fn full_name(place: &Place) -> String {

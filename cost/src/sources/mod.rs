@@ -133,7 +133,7 @@ impl Program {
 
     fn load(&self, path: &str) -> Result<Module, LoadError> {
         let mut cache = self.sources.cache();
-        let places = cache.search.module(path, &self.place);
+        let places = cache.module_places(path, &self.place);
         let Some(file) = cache.find(&places).map_err(refusal)? else {
             cache.refuse_compiled(&places).map_err(refusal)?;
             let message = format!("'{path}' does not exist");

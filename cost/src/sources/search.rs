@@ -85,6 +85,16 @@ impl SearchPath {
         places
     }
 
+    /// For `load M path` of a library: where the user may keep an edited copy of it.
+    pub(super) fn copies(&self, path: &str, program: &Place) -> Vec<Place> {
+        let source = path.strip_prefix("/dis/lib/").and_then(source_of);
+        let Some(name) = source.as_ref().and_then(|source| source.rsplit('/').next()) else {
+            return Vec::new();
+        };
+        let included = self.include.iter().map(|folder| Place::disk(folder.join(name)));
+        [program.sibling(name)].into_iter().chain(included).chain([Place::disk(name)]).collect()
+    }
+
     /// For `include name` in the file `from`, while compiling `main`.
     pub(super) fn interface(&self, name: &str, from: &Place, main: &Place) -> Vec<Place> {
         let bundled = Place::Bundle(format!("module/{}", name.trim_start_matches("/module/")));

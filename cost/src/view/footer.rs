@@ -19,7 +19,11 @@ pub(crate) fn notes(report: &Report) -> Vec<String> {
 fn method(report: &Report) -> Vec<String> {
     let profile = report.profile;
     let noise = timing(report).map(|_| {
-        let dimmed = if report.options.colour { " Times below the step are dimmed." } else { "" };
+        let dimmed = if report.options.format == Format::Text {
+            " A terminal dims times below it."
+        } else {
+            ""
+        };
         format!(
             "A mean of many executions resolves below the step; a minimum or deviation below it \
              is noise.{dimmed}"

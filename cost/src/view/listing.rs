@@ -72,8 +72,8 @@ fn extent(report: &Report, function: &Function) -> RangeInclusive<u32> {
     let later = report.profile.functions.iter().filter(|f| f.file == function.file);
     let next = later.map(|f| f.line).filter(|&line| line > last_code).min();
     let lines = report.names.lines(function.file).iter().zip(1..next.unwrap_or(u32::MAX));
-    let closing = lines.filter(|&(text, line)| line >= last_code && text.trim() == "}").last();
-    function.line..=closing.map_or(last_code, |(_, line)| line)
+    let closing = lines.filter(|&(text, line)| line >= last_code && text.trim() == "}");
+    function.line..=closing.map(|(_, line)| line).fold(last_code, u32::max)
 }
 
 /// Rows keep code order, so each goes under the highest line that its function has reached.

@@ -69,12 +69,12 @@ fn totals(report: &Report) -> String {
     let (profile, run) = (report.profile, &report.totals.run);
     let (threads, blocked) = (report.thread_count(), run.cost.blocked_ns);
     let (_, collector) = profile.activity(ActivityKind::Collector);
-    let mut parts = vec![counted(run.allocations, "allocation")];
-    parts.push(format!("peak heap {}", format::bytes(profile.peak_heap_bytes)));
-    parts.extend((threads > 1).then(|| counted(threads, "thread")));
+    let mut parts = Vec::from_iter((threads > 1).then(|| counted(threads, "thread")));
     let summed = rank::over_threads(report);
     parts.extend((blocked > 0.0).then(|| format!("blocked {}{summed}", time(blocked))));
-    parts.extend((collector > 0.0).then(|| format!("collector {} of the total", time(collector))));
+    parts.push(counted(run.allocations, "allocation"));
+    parts.push(format!("peak heap {}", format::bytes(profile.peak_heap_bytes)));
+    parts.extend((collector > 0.0).then(|| format!("collector {}", time(collector))));
     parts.extend((profile.ending == Ending::Finished).then(|| "finished".into()));
     parts.join(", ")
 }

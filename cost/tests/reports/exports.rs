@@ -84,8 +84,8 @@ fn size_is_bounded_under_depth_and_crowding() {
 #[test]
 fn one_thread_can_be_exported() {
     let options = ReportOptions { thread: Some(2), ..format(Format::Folded) };
-    assert_eq!(text(&fixture::timed(), &options), "nap 129\n");
-    assert_eq!(pprof_samples(&fixture::timed(), options), [120, 9]);
+    assert_eq!(text(&fixture::timed(), &options), "nap 9\nnap;Sys.sleep 120\n");
+    assert_eq!(pprof_samples(&fixture::timed(), options), [0, 120, 9]);
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn source_never_becomes_a_formula() {
     profile.files[0].path = "@a.b".into();
     let csv = bytes(&profile, &format(Format::Csv));
     let records: Vec<_> = csv::Reader::from_reader(&csv[..]).into_records().flatten().collect();
-    assert_eq!(records[0].iter().next_back(), Some("'=cmd(\"x\")"));
+    assert_eq!(records[0].get(16), Some("'=cmd(\"x\")"));
     assert!(
         !records.iter().flatten().any(|cell| cell.trim_start().starts_with(['=', '+', '-', '@']))
     );

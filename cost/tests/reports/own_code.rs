@@ -1,6 +1,6 @@
 //! Built-in frames, folded libraries, waiting by stack, and choosing code with `-f`.
 
-use cost::profile::{Profile, Totals};
+use cost::profile::Totals;
 use cost::report::{Format, Measure, ReportError, ReportOptions, View, render};
 
 use crate::{bytes, every_report, fixture, format, text, view};
@@ -88,7 +88,9 @@ fn every_option_changes_a_report_or_is_said_to_be_unused() {
         ("--fold-libraries", folding),
         ("--by", |options| ReportOptions { measure: Some(Measure::Opcodes), ..options }),
     ];
-    let profile: Profile = fixture::timed();
+    let mut profile = fixture::timed();
+    // A library on disk, since lcov leaves bundled ones out anyway.
+    (profile.files[1].path, profile.files[1].bundled) = ("appl/lib/lib.b".into(), false);
     for options in every_report() {
         for (name, change) in changes {
             let changed = change(options.clone());

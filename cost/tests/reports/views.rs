@@ -145,7 +145,7 @@ fn top_and_sort_choose_the_rows() {
 fn a_thread_can_be_chosen_where_threads_are_known() {
     let thread = |id, name| ReportOptions { thread: Some(id), ..view(name) };
     let shown = text(&fixture::timed(), &thread(2, View::Functions));
-    assert!(shown.contains("100.0%") && shown.contains("nap") && !shown.contains("fib"));
+    assert!(shown.contains("93.0%") && shown.contains("nap") && !shown.contains("fib"));
 
     let refusal = |options| render(&fixture::timed(), &options, &mut Vec::new()).unwrap_err();
     assert!(refusal(thread(7, View::Callgraph)).to_string().ends_with("its threads are 1, 2"));

@@ -1,6 +1,7 @@
 //! Watching what a program does outside the VM: what it prints, and whether it uses the file that
 //! its report is to replace.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cost_vm::host::{Handle, Host, Reply, Request};
@@ -58,6 +59,10 @@ impl<H> Watch<H> {
 }
 
 impl<H: Host> Host for Watch<H> {
+    fn set_stop_flag(&mut self, flag: &Arc<AtomicBool>) {
+        self.host.set_stop_flag(flag);
+    }
+
     fn request(&mut self, request: Request<'_>) -> Reply {
         match (request, &self.target, &self.printed) {
             (Request::Write { file: Handle::STDOUT, data, .. }, _, Some(printed)) => {
