@@ -393,3 +393,42 @@ fn replays_give_a_short_run_the_means_of_a_long_one() {
     assert!(replays > 0);
     assert!((0.25..4.0).contains(&(short_ns / long_ns)), "{short_ns} against {long_ns}");
 }
+
+#[test]
+fn count_mode_splits_a_function_among_its_callers_exactly() {
+    let source = r#"main() { c := chan of int; spawn other(c);
+            for(i := 0; i < 300; i++) { cheap(); dear(); { fails(3); } exception { "*" => work(1); } <-c; } }
+        other(c: chan of int) { for(i := 0; i < 300; i++) { work(7); c <-= i; } }
+        cheap() { work(10); } dear() { work(2000); } work(n: int) { while(n-- > 0) ; }
+        fails(n: int) { work(n); if(n > 0) fails(n - 1); raise "deep"; }"#;
+    let [exact, counted] = [Mode::Exact, Mode::Count].map(|mode| {
+        let profile = profile(mode, source);
+        assert!(profile.tree_is_exact);
+        let counts = |node: &Node| (node.site, node.thread, node.calls, node.steps);
+        profile.tree.iter().map(counts).collect::<std::collections::BTreeSet<_>>()
+    });
+    assert_eq!(exact, counted);
+}
+
+#[test]
+fn regions_count_what_was_stamped_within_them() {
+    let source = r#"ctl: ref Sys->FD; mark(word: string) { sys->fprint(ctl, "%s", word); }
+        main() { ctl = sys->open("/dev/kpctl", Sys->OWRITE); c := chan of int; spawn other(c);
+            for(i := 0; i < 40; i++) {
+                if(i % 3 == 0) mark("start");
+                { fails(i); } exception { "*" => mark("stop"); }
+                case i % 4 { 0 => c <-= i; 1 => spawn fails(0); * => mark("start"); }
+            } }
+        other(c: chan of int) { for(;;) if(<-c & 8) mark("stop"); }
+        fails(n: int) { if(n % 5 > 2) raise "odd"; if(n > 0) fails(n / 2); }"#;
+    // In exact mode `assert_adds_up` compares each count with the stamps.
+    let [exact, others @ ..] = MODES.map(|mode| profile(mode, source));
+    let counts = |profile: &Profile| {
+        profile.instructions.iter().map(|i| (i.count, i.taken, i.arms.clone())).collect::<Vec<_>>()
+    };
+    others.iter().for_each(|profile| assert_eq!(counts(profile), counts(&exact)));
+    assert_eq!(
+        find(&exact, "main", "case").arms.iter().sum::<u64>(),
+        find(&exact, "main", "case").count
+    );
+}

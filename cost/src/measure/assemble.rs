@@ -7,7 +7,7 @@ use super::split::{self, Rates};
 use super::times::{Sums, Times};
 use crate::profile::{self, *};
 use cost_vm::code::{Operand, SourceFile};
-use cost_vm::{Site, Tally, Vm};
+use cost_vm::{Probe, Site, Tally, Vm};
 use indexmap::IndexSet;
 
 /// The source files of all modules, each once.
@@ -57,10 +57,8 @@ impl Recorder {
             ..Profile::default()
         };
         add_code(&mut profile, vm, &files, tallies);
-        let stamped =
-            (0..vm.site_count() as u32).map(|site| self.findings.stamps.timed(Site(site)));
-        let stamped: u64 = stamped.sum();
-        profile.tree_is_exact = stamped == self.regions.steps(vm);
+        let stamped = self.findings.stamps.count;
+        profile.tree_is_exact = self.follows_calls() || stamped == self.regions.steps(vm);
         profile.mode = match self.settings.mode {
             Mode::Auto if profile.tree_is_exact => Mode::Exact,
             Mode::Auto => Mode::Sample,
@@ -94,10 +92,11 @@ impl Recorder {
         let total_ns: f64 =
             profile.instructions.iter().filter_map(|instruction| instruction.total_ns).sum();
         let step_ns = total_ns / steps.max(1) as f64;
-        for (instruction, waited) in
-            profile.instructions.iter_mut().zip(findings.waits.by_site(steps, clock))
-        {
-            instruction.blocked_ns = waited.priced(step_ns);
+        for (site, instruction) in (0..).map(Site).zip(&mut profile.instructions) {
+            instruction.blocked_ns = findings.waits.ended_at(site).priced(step_ns);
+        }
+        for (site, waited) in findings.waits.unended(steps, clock) {
+            profile.instructions[site.index()].blocked_ns += waited.priced(step_ns);
         }
         profile.spreads = self.spreads(&sums, files);
         profile.outliers = findings.stamps.outliers.ranked();
@@ -121,9 +120,11 @@ impl Recorder {
 
     /// Each line's histogram, moved as its instructions' stamps were.
     fn spreads(&self, sums: &Sums, files: &Files) -> Vec<Spread> {
-        let lines = self.code.lines.iter().zip(&self.findings.spreads.0).zip(&sums.shifts_ns);
-        let stamped = lines.filter(|((_, histogram), _)| histogram.passes() > 0);
-        let spreads = stamped.map(|((&(module, position), histogram), shifts_ns)| {
+        let lines = self.code.lines.iter().zip(&sums.shifts_ns).enumerate();
+        let lines =
+            lines.filter_map(|(line, of_it)| Some((of_it, self.findings.spreads.0.get(line)?)));
+        let stamped = lines.filter(|(_, histogram)| histogram.passes() > 0);
+        let spreads = stamped.map(|((&(module, position), shifts_ns), histogram)| {
             let moved = |ns: f64| (ns - shifts_ns / histogram.passes() as f64).max(0.0);
             let buckets: Vec<_> =
                 histogram.buckets().map(|(ns, passes)| (moved(ns), passes)).collect();
@@ -209,6 +210,7 @@ fn add_code(profile: &mut Profile, vm: &Vm, files: &Files, tallies: Vec<Tally>) 
                     fused: vm.is_fused(site),
                     count: tally.count,
                     taken: tally.taken,
+                    arms: tally.arms.iter().map(|arm| arm.1).collect(),
                     passes_value: matches!(
                         instruction.operands[2],
                         Operand::Argument { .. } | Operand::Result(_)

@@ -12,7 +12,7 @@ use super::tree::{Stack, Tree};
 use super::waits::{Waited, Waits};
 use crate::profile::ActivityKind;
 use cost_vm::code::Flow;
-use cost_vm::{ThreadId, Vm};
+use cost_vm::{Stretch, ThreadId, Transfer, Vm};
 use indexmap::IndexMap;
 
 pub(super) struct Findings {
@@ -68,7 +68,6 @@ impl Findings {
     /// Gives the number of frames that had to be walked.
     pub fn prepare(&mut self, thread: ThreadId, weight: f64, vm: &Vm, code: &Code) -> usize {
         self.tree.weight = weight;
-        self.spreads.0.resize_with(code.lines.len(), Default::default);
         match self.threads.was_lost(thread) {
             true => self.tree.locate(self.threads.stack(thread), thread.id, vm, code),
             false => 0,
@@ -78,6 +77,7 @@ impl Findings {
     /// Adds each execution on a thread's tape to its instruction, its line and its node of the tree.
     pub fn read(&mut self, reading: &Reading, thread: ThreadId) {
         let stack = self.threads.stack(thread);
+        self.stamps.count += reading.tape.stamps.len().saturating_sub(1) as u64;
         let mut executions = reading.tape.executions().enumerate().peekable();
         while let Some((_, (first, _))) = executions.peek() {
             self.tree.arrive(stack, &reading.code[first.site]);
@@ -100,6 +100,21 @@ impl Findings {
             stack.top.pass = pass;
             self.tree.charge(stack.top.node, steps, spent_ns);
         }
+    }
+
+    /// Follows a thread through a free stretch, from the step where it began to where it ended.
+    pub fn follow(&mut self, thread: ThreadId, stretch: &Stretch, code: &Code) {
+        let (stack, mut step) = (self.threads.stack(thread), stretch.steps.start);
+        for Transfer { from, to, step: next_step } in stretch.transfers() {
+            self.tree.charge(stack.top.node, (next_step - step) as u32, 0.0);
+            match code[from].flow {
+                Flow::Return => stack.begin_return(),
+                _ => stack.begin_call(from),
+            }
+            self.tree.arrive(stack, &code[to]);
+            step = next_step;
+        }
+        self.tree.charge(stack.top.node, (stretch.steps.end - step) as u32, 0.0);
     }
 
     /// Follows an exception that a thread caught after unwinding this many frames.

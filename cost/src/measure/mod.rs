@@ -18,6 +18,7 @@ mod observer;
 mod outliers;
 mod overhead;
 mod pacing;
+mod paged;
 mod recorder;
 mod region;
 mod replays;
@@ -38,7 +39,6 @@ use crate::replay::Recording;
 use cost_vm::{Outcome, Vm};
 use cpu_time::Moment;
 use recorder::Recorder;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -133,7 +133,7 @@ impl Profiler {
         &mut self,
         vm: &Vm,
         was_cut_short: bool,
-        stop: &Arc<AtomicBool>,
+        stop: &AtomicBool,
         recording: impl FnOnce() -> Option<Recording>,
     ) {
         let (recorder, Some(began)) = (&mut self.recorder, self.began) else { return };

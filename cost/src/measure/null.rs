@@ -5,7 +5,7 @@ use super::tape::Tape;
 use crate::stats::median;
 use cost_vm::code::Module;
 use cost_vm::host::OsHost;
-use cost_vm::{LoadError, NoProbe, Vm};
+use cost_vm::{Dispatch, LoadError, NoProbe, Vm};
 
 /// The probe's cost drifts, so it is the median of only this many latest rounds.
 const ROUNDS: usize = 5;
@@ -36,14 +36,6 @@ impl Null {
         let mut vm = Vm::new(Box::new(OsHost::new()), Box::new(no_modules));
         let instance = vm.instantiate(&Module::null_loop());
         instance.and_then(|loaded| vm.start_program(loaded, &[])).expect("the null loop starts");
-        let mut run_free = |steps| {
-            let began = clock.read();
-            vm.run(&mut NoProbe, steps);
-            clock.since(began)
-        };
-        // The difference between two runs leaves out their starting and stopping.
-        let dispatch = |_| (run_free(2 * FREE_STEPS) - run_free(FREE_STEPS)) / FREE_STEPS as f64;
-        let dispatch_ns = median((0..ROUNDS).map(dispatch)).max(0.0);
         let (tape, rounds) = (Tape::new(clock.clone()), [0.0; ROUNDS]);
         let mut null = Null {
             vm,
@@ -51,11 +43,24 @@ impl Null {
             rounds,
             stamps_since_round: 0,
             stamped_ns: 0.0,
-            dispatch_ns,
+            dispatch_ns: 0.0,
             step_ns: clock.step_ns(),
         };
         (0..ROUNDS).for_each(|_| null.measure());
         null
+    }
+
+    /// Times null opcodes at full speed, dispatched as the program's will be.
+    pub fn time_dispatch(&mut self, dispatch: Dispatch) {
+        self.vm.set_dispatch(dispatch);
+        let mut run_free = |steps| {
+            let began = self.tape.clock.read();
+            self.vm.run(&mut NoProbe, steps);
+            self.tape.clock.since(began)
+        };
+        // The difference between two runs leaves out their starting and stopping.
+        let round = |_| (run_free(2 * FREE_STEPS) - run_free(FREE_STEPS)) / FREE_STEPS as f64;
+        self.dispatch_ns = median((0..ROUNDS).map(round)).max(0.0);
     }
 
     /// Notes that the program has had this many more stamps, and says if it is time to measure again.

@@ -34,6 +34,11 @@ impl Observed {
         if self.ns > 0.0 { self.ns * self.ns / self.squares } else { 0.0 }
     }
 
+    /// The same observations, each standing for this many times as long.
+    pub fn stretched(self, factor: f64) -> Observed {
+        Observed { ns: self.ns * factor, squares: self.squares * factor * factor }
+    }
+
     /// This fraction of them.
     pub fn part(self, fraction: f64) -> Observed {
         Observed { ns: self.ns * fraction, squares: self.squares * fraction }
@@ -65,6 +70,7 @@ pub(super) struct Shared {
     is_done: AtomicBool,
     cpu: Mutex<Option<CpuClock>>,
     sightings: Mutex<Sightings>,
+    ledger: Mutex<Ledger>,
 }
 
 impl Shared {
@@ -139,6 +145,14 @@ impl Observer {
     pub fn take(&self) -> Sightings {
         std::mem::take(&mut lock(&self.shared.sightings))
     }
+
+    /// The part of the time since this was last asked that observations have stood for. It is
+    /// under 1 if the observer was kept waiting, and has not caught up.
+    pub fn coverage(&self) -> f64 {
+        let mut ledger = lock(&self.shared.ledger);
+        let gap = ledger.advance(Reading::take(&self.shared));
+        ledger.close(gap)
+    }
 }
 
 impl Drop for Observer {
@@ -162,54 +176,73 @@ impl Reading {
     }
 
     fn since(self, earlier: Reading) -> Gap {
-        let wall_ns = (self.at - earlier.at).as_nanos() as f64;
+        let wall_ns = self.at.saturating_duration_since(earlier.at).as_nanos() as f64;
         let same_thread = self.cpu.zip(earlier.cpu).filter(|(now, then)| now.0 == then.0);
         let cpu_ns = same_thread.map_or(wall_ns, |(now, then)| now.1 - then.1);
         Gap { wall_ns, cpu_ns, had_outing: self.outings != earlier.outings }
     }
 }
 
-/// Turns gaps into the times that observations stand for.
+/// The time that observations have stood for, and that they have yet to.
 #[derive(Default)]
-struct Weigher {
+struct Ledger {
+    last: Option<Reading>,
+    paid_ns: f64,
     owed_ns: f64,
 }
 
-impl Weigher {
+impl Ledger {
+    fn advance(&mut self, now: Reading) -> Gap {
+        now.since(self.last.replace(now).unwrap_or(now))
+    }
+
+    fn owe(&mut self, gap: Gap, taken_ns: f64) {
+        // A script that runs for 1 µs in each millisecond is seen once in a thousand runs. That
+        // observation must stand for the whole gap, however little of the processor was used in it.
+        let ns = if gap.had_outing { gap.wall_ns } else { gap.cpu_ns };
+        self.owed_ns += (ns - taken_ns).max(0.0);
+    }
+
     /// The weight of the observation that ends a gap, of which the observer itself took `taken_ns`
     /// from the VM's thread. `None` if that thread has not run, so that nothing new was seen.
     fn weigh(&mut self, gap: Gap, planned_ns: f64, taken_ns: f64) -> Option<f64> {
         if gap.cpu_ns <= 0.0 {
             return None;
         }
-        // A script that runs for 1 µs in each millisecond is seen once in a thousand runs. That
-        // observation must stand for the whole gap, however little of the processor was used in it.
-        let ns = if gap.had_outing { gap.wall_ns } else { gap.cpu_ns };
-        self.owed_ns += (ns - taken_ns).max(0.0);
+        self.owe(gap, taken_ns);
         let weight_ns = self.owed_ns.min(2.0 * planned_ns + CATCHING_UP * self.owed_ns);
-        self.owed_ns -= weight_ns;
+        (self.paid_ns, self.owed_ns) = (self.paid_ns + weight_ns, self.owed_ns - weight_ns);
         Some(weight_ns)
+    }
+
+    /// Starts afresh after a last gap, and gives the part of the time that was paid.
+    fn close(&mut self, gap: Gap) -> f64 {
+        self.owe(gap, 0.0);
+        let (paid_ns, owed_ns) =
+            (std::mem::take(&mut self.paid_ns), std::mem::take(&mut self.owed_ns));
+        if paid_ns > 0.0 { paid_ns / (paid_ns + owed_ns) } else { 1.0 }
     }
 }
 
 fn observe(shared: &Shared, is_ready: mpsc::Sender<()>) {
-    let (mut cadence, mut weigher) = (Cadence::new(), Weigher::default());
-    let mut before = Reading::take(shared);
+    let mut cadence = Cadence::new();
+    *lock(&shared.ledger) = Ledger { last: Some(Reading::take(shared)), ..Ledger::default() };
     drop(is_ready);
     while !shared.is_done.load(Relaxed) {
         let wait = cadence.wait();
         let (is_watching, mark) = (shared.is_watching(), shared.marker.read());
         let now = Reading::take(shared);
-        let gap = now.since(std::mem::replace(&mut before, now));
+        let gap = lock(&shared.ledger).advance(now);
         let is_running = match wait.late_ns {
             None => gap.cpu_ns > 0.0,
             Some(_) => Reading::take(shared).since(now).cpu_ns > 0.0,
         };
         let taken_ns = cadence.learn(wait, gap, is_watching && !is_running);
 
+        let weight_ns = lock(&shared.ledger).weigh(gap, wait.planned_ns, taken_ns);
         let mut sightings = lock(&shared.sightings);
         sightings.wall_ns += if is_watching { gap.wall_ns } else { 0.0 };
-        if let Some(ns) = weigher.weigh(gap, wait.planned_ns, taken_ns).filter(|_| is_watching) {
+        if let Some(ns) = weight_ns.filter(|_| is_watching) {
             *sightings.marks.entry(mark).or_default() += Observed::once(ns);
         }
     }
@@ -218,14 +251,15 @@ fn observe(shared: &Shared, is_ready: mpsc::Sender<()>) {
 #[test]
 fn an_observation_stands_for_the_time_that_the_vm_had() {
     let gap = |wall_ns, cpu_ns, had_outing| Gap { wall_ns, cpu_ns, had_outing };
-    let first = |gap, taken_ns| Weigher::default().weigh(gap, 900.0, taken_ns);
+    let first = |gap, taken_ns| Ledger::default().weigh(gap, 900.0, taken_ns);
     assert_eq!(first(gap(900.0, 100.0, false), 10.0), Some(90.0));
     assert_eq!(first(gap(900.0, 100.0, true), 0.0), Some(900.0));
     assert_eq!(first(gap(900.0, 0.0, false), 0.0), None);
 
-    let mut weigher = Weigher::default();
+    let mut ledger = Ledger::default();
     let gaps = [2560.0].into_iter().chain([10.0; 999]);
     let weights: Vec<_> =
-        gaps.filter_map(|ns| weigher.weigh(gap(ns, ns, false), 10.0, 0.0)).collect();
+        gaps.filter_map(|ns| ledger.weigh(gap(ns, ns, false), 10.0, 0.0)).collect();
     assert_eq!((weights[0], weights.iter().sum::<f64>().round()), (30.0, 2560.0 + 9990.0));
+    assert_eq!((100.0 * ledger.close(gap(12_550.0, 12_550.0, false))).round(), 50.0);
 }

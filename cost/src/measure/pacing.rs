@@ -27,16 +27,23 @@ pub(super) struct Pacer {
 
 impl Pacer {
     /// Paces a run that starts at step `now`.
-    pub fn new(mode: Mode, now: u64) -> Pacer {
-        let (opening, random) = match mode {
-            Mode::Exact => (u64::MAX, fastrand::Rng::new()),
-            Mode::Auto => (LONG_OPENING, fastrand::Rng::new()),
-            Mode::Sample => (SHORT_OPENING, fastrand::Rng::new()),
-            Mode::Count => (LONG_OPENING, fastrand::Rng::with_seed(0)),
+    pub fn new(mode: Mode, now: u64, seed: u64) -> Pacer {
+        let opening = match mode {
+            Mode::Exact => u64::MAX,
+            Mode::Auto => LONG_OPENING,
+            Mode::Sample => SHORT_OPENING,
+            Mode::Count => 0,
         };
         let burst_end = now.saturating_add(opening);
         let next_burst = burst_end.saturating_add(SHORTEST_GAP);
-        Pacer { random, start: now, burst_end, next_burst, weight: 1.0, deepest: 0 }
+        Pacer {
+            random: fastrand::Rng::with_seed(seed),
+            start: now,
+            burst_end,
+            next_burst,
+            weight: 1.0,
+            deepest: 0,
+        }
     }
 
     /// How long the program may run freely from step `now`, if at all.

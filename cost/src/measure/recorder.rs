@@ -15,7 +15,7 @@ use super::threads::Threads;
 use crate::profile::{ActivityKind, Mode, Profile};
 use cost_vm::code::Effort;
 use cost_vm::native::Region;
-use cost_vm::{Chore, Control, Event, Pace, Probe, Site, ThreadId, Vm};
+use cost_vm::{Chore, Control, Event, Pace, Probe, Site, Stretch, ThreadId, Vm};
 
 /// Every instruction's first this many executions are stamped, so that each has a spread.
 pub(super) const FIRST_EXECUTIONS: u64 = 4;
@@ -83,7 +83,7 @@ impl Recorder {
             regions: Regions::default(),
             findings,
             table: |_| String::new(),
-            pacer: Pacer::new(settings.mode, 0),
+            pacer: Pacer::new(settings.mode, 0, began),
             phase: Phase::Unmeasured,
             unread: None,
             just_blocked: None,
@@ -98,13 +98,14 @@ impl Recorder {
 
     /// Leaves out whatever the VM has run so far, and stamps an opening from here.
     pub fn begin(&mut self, vm: &Vm) {
+        self.null.iter_mut().for_each(|null| null.time_dispatch(vm.dispatch()));
         self.regions.forget(vm);
         self.restart(vm);
         self.forget(vm);
     }
 
     fn restart(&mut self, vm: &Vm) {
-        self.pacer = Pacer::new(self.settings.mode, vm.steps());
+        self.pacer = Pacer::new(self.settings.mode, vm.steps(), self.tape.clock.read());
         self.observer.stop();
     }
 
@@ -125,6 +126,7 @@ impl Recorder {
     #[inline]
     pub fn resume(&mut self) {
         self.observer.arrive();
+        self.regions.has_resumed = true;
         self.findings.threads.lose_track();
     }
 
@@ -140,7 +142,12 @@ impl Recorder {
     /// Brings the findings up to date.
     pub fn gather(&mut self, vm: &Vm) {
         self.enter(Phase::Unmeasured);
-        self.findings.observations.add(self.observer.take(), vm);
+        let mut sightings = self.observer.take();
+        if !sightings.marks.is_empty() {
+            let coverage = self.observer.coverage();
+            sightings.marks.values_mut().for_each(|seen| *seen = seen.stretched(1.0 / coverage));
+        }
+        self.findings.observations.add(sightings, vm);
     }
 
     /// Ends one phase and begins another.
@@ -207,9 +214,21 @@ impl Recorder {
             self.enter(Phase::Stamping { since: self.tape.clock.read() });
         }
         self.pacer.walked(self.findings.prepare(thread, weight, vm, &self.code));
-        self.findings.stamps.prepare(&self.tape, vm.site_count());
+        self.findings.stamps.prepare(&self.tape);
         self.unread = Some(Unread { thread, has_sequel: false, unwound: None });
         Pace::Traced(steps)
+    }
+
+    /// Count mode's one pace: free, with the thread's place in the tree known.
+    #[inline]
+    fn follow(&mut self, vm: &Control) -> Pace {
+        if let Some(thread) = vm.current_thread().filter(|_| !self.regions.is_stopped()) {
+            self.findings.prepare(thread, 1.0, vm, &self.code);
+            self.findings
+                .tree
+                .arrive(self.findings.threads.stack(thread), &self.code[vm.next_site()]);
+        }
+        Pace::Free(u64::MAX)
     }
 
     fn run_free(&mut self, steps: u64) -> Pace {
@@ -323,6 +342,11 @@ impl Recorder {
                 self.findings.meet(thread, vm, &self.code);
                 self.end_wait(thread, vm);
             }
+            Event::Caught { frames } if self.follows_calls() => {
+                vm.current_thread()
+                    .into_iter()
+                    .for_each(|thread| self.findings.unwind(thread, frames));
+            }
             Event::Caught { frames } => {
                 if !self.begin_sequel(Some(frames)) {
                     self.findings.threads.lose_track();
@@ -341,11 +365,26 @@ impl Recorder {
 impl Probe for Recorder {
     #[inline(always)]
     fn watches_new_code(&self) -> bool {
-        self.settings.mode != Mode::Exact
+        matches!(self.settings.mode, Mode::Auto | Mode::Sample)
+    }
+
+    #[inline(always)]
+    fn follows_calls(&self) -> bool {
+        self.settings.mode == Mode::Count
+    }
+
+    #[inline]
+    fn followed(&mut self, stretch: &Stretch, vm: &Vm) {
+        if let Some(thread) = vm.current_thread().filter(|_| !self.regions.is_stopped()) {
+            self.findings.follow(thread, stretch, &self.code);
+        }
     }
 
     #[inline(always)]
     fn pace(&mut self, vm: &mut Control) -> Pace {
+        if self.follows_calls() {
+            return self.follow(vm);
+        }
         let goes_on =
             matches!(self.phase, Phase::Free) && !self.is_thread_new && !vm.is_at_watched();
         match self.pacer.free_steps(vm.steps()).filter(|_| goes_on) {

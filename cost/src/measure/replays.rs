@@ -7,9 +7,9 @@ use super::observer::Observer;
 use super::region::Regions;
 use crate::replay::Recording;
 use cost_vm::host::{Host, Reply, Request};
-use cost_vm::{Chore, Control, Doing, Event, Mark, Marker, Outcome, Pace, Probe, Site, Vm};
+use cost_vm::{Chore, Control, Doing, Event, Mark, Marker, Pace, Probe, Site, Vm};
 use rustc_hash::FxHashSet;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -33,31 +33,30 @@ impl Replays {
         recording: &Recording,
         observer: &mut Observer,
         budget: Duration,
-        stop: &Arc<AtomicBool>,
+        stop: &AtomicBool,
     ) {
         let began = Instant::now();
         observer.start();
-        while self.round(recording, observer, stop) != Outcome::Stopped
+        observer.coverage();
+        while self.round(recording, observer, stop)
             && self.observations.total.count() < ENOUGH_OBSERVATIONS
             && began.elapsed() * (self.rounds + 1) / self.rounds < budget
         {}
+        // What ran while the observer was kept waiting was not watched.
+        let coverage = observer.coverage();
+        self.counts.iter_mut().for_each(|count| *count = (*count as f64 * coverage).round() as u64);
     }
 
-    fn round(
-        &mut self,
-        recording: &Recording,
-        observer: &mut Observer,
-        stop: &Arc<AtomicBool>,
-    ) -> Outcome {
+    /// False if it was stopped.
+    fn round(&mut self, recording: &Recording, observer: &mut Observer, stop: &AtomicBool) -> bool {
         let (marker, (requests, requesters)) = (observer.marker().clone(), mpsc::channel());
         let noting =
             |host| Noting { host, marker: marker.clone(), seen: FxHashSet::default(), requests };
         let mut vm = recording.replay_through(noting).vm;
         vm.set_marker(&marker);
-        vm.set_stop_flag(stop.clone());
         observer.arrive();
-        let mut watcher = Watcher { observer, regions: Regions::default(), is_free: false };
-        let outcome = vm.run(&mut watcher, recording.end());
+        let mut watcher = Watcher { observer, stop, regions: Regions::default(), is_free: false };
+        vm.run(&mut watcher, recording.end());
         watcher.observer.watch(false);
 
         self.rounds += 1;
@@ -68,7 +67,7 @@ impl Replays {
         }
         let requesters = requesters.try_iter().filter_map(|mark| vm.marked(mark));
         self.outside.extend(requesters.filter(|at| at.1 == Doing::Native).map(|at| at.0));
-        outcome
+        !stop.load(Relaxed)
     }
 }
 
@@ -93,6 +92,7 @@ impl<H: Host> Host for Noting<H> {
 /// A probe that only tells the observer when to look.
 struct Watcher<'a> {
     observer: &'a Observer,
+    stop: &'a AtomicBool,
     regions: Regions,
     is_free: bool,
 }
@@ -103,7 +103,7 @@ impl Probe for Watcher<'_> {
         if !std::mem::replace(&mut self.is_free, true) {
             self.observer.watch(!self.regions.is_stopped());
         }
-        Pace::Free(u64::MAX)
+        if self.stop.load(Relaxed) { Pace::Pause } else { Pace::Free(u64::MAX) }
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! How the time of one pass over each line varies, in memory that does not grow with the run.
 
 use super::code::Facts;
+use super::paged::Paged;
 
 /// A bucket is the leading bits of a time as a float: 16 buckets to each doubling.
 const DROPPED_BITS: u32 = 19;
@@ -18,7 +19,7 @@ pub(super) struct Pass {
 
 /// A histogram for each of [`Code::lines`](super::code::Code::lines).
 #[derive(Default)]
-pub(super) struct Spreads(pub Vec<Histogram>);
+pub(super) struct Spreads(pub Paged<Histogram>);
 
 impl Spreads {
     /// Begins a new pass, if this instruction does. A loop's step and its test make one pass.
@@ -34,7 +35,7 @@ impl Spreads {
     #[inline(always)]
     pub fn finish(&mut self, pass: &mut Pass) {
         if pass.is_whole {
-            self.0[pass.line as usize].add(pass.ns);
+            self.0.entry(pass.line as usize).add(pass.ns);
         }
         (pass.is_whole, pass.ns) = (false, 0.0);
     }

@@ -4,6 +4,7 @@ use super::code::Code;
 use super::cpu_time::Moment;
 use super::moments::{Moments, Spent};
 use super::outliers::Outliers;
+use super::paged::Paged;
 use super::tape::Tape;
 use crate::profile::{Cause, Outlier};
 use cost_vm::Site;
@@ -41,8 +42,10 @@ struct Kept {
 }
 
 pub(super) struct Stamps {
-    kept: Vec<Kept>,
+    kept: Paged<Kept>,
     unusual: FxHashMap<Site, Unusual>,
+    /// How many executions have been stamped.
+    pub count: u64,
     pub outliers: Outliers,
     pub interruptions: Spent,
     /// When the profile began.
@@ -90,12 +93,11 @@ impl Stamps {
     pub fn new(tape: &Tape) -> Stamps {
         let asked = Moment::now(&tape.clock);
         let (kept, unusual, outliers, interruptions) = Default::default();
-        Stamps { kept, unusual, outliers, interruptions, origin: asked.ticks, asked }
+        Stamps { count: 0, kept, unusual, outliers, interruptions, origin: asked.ticks, asked }
     }
 
-    /// Makes ready for a new tape, of code with this many instructions.
-    pub fn prepare(&mut self, tape: &Tape, sites: usize) {
-        self.kept.resize_with(sites, Kept::default);
+    /// Makes ready for a new tape.
+    pub fn prepare(&mut self, tape: &Tape) {
         if tape.clock.since(self.asked.ticks) > DESCHEDULED_NS {
             self.asked = Moment::now(&tape.clock);
         }
@@ -113,7 +115,7 @@ impl Stamps {
         if stamp.freed != before.freed {
             self.unusual_mut(stamp.site).freeing_ns += ns;
         }
-        let kept = &mut self.kept[stamp.site.index()];
+        let kept = self.kept.entry(stamp.site.index());
         if ns > kept.moments.max {
             kept.slowest_step = reading.tape.first_step + place as u64;
         }

@@ -1,6 +1,7 @@
 //! Time that threads spend blocked, by the instruction that blocked.
 
 use super::clock::Clock;
+use super::paged::Paged;
 use cost_vm::{Site, ThreadId};
 
 /// A stack is walked when waits of this many opcodes have passed, for each thread.
@@ -35,7 +36,7 @@ enum Since {
 
 #[derive(Default)]
 pub(super) struct Waits {
-    by_site: Vec<Waited>,
+    by_site: Paged<Waited>,
     /// By thread slot.
     waiting: Vec<Option<(Site, Since)>>,
     /// The opcodes waited since a stack was last walked.
@@ -65,7 +66,7 @@ impl Waits {
     pub fn end(&mut self, thread: ThreadId, step: u64, clock: &Clock) -> Option<Waited> {
         let (site, since) = self.waiting.get_mut(thread.slot as usize)?.take()?;
         let waited = self.so_far(since, step, clock);
-        charge(&mut self.by_site, site, waited);
+        self.by_site.entry(site.index()).add(waited);
         self.unplaced_steps += waited.steps;
         let is_due = self.unplaced_steps >= STEPS_PER_WALK * self.waiting.len() as u64;
         let steps = if is_due { std::mem::take(&mut self.unplaced_steps) } else { 0 };
@@ -88,20 +89,16 @@ impl Waits {
         }
     }
 
-    /// The total for each site up to the last that waited, with the waits that are still going on.
-    pub fn by_site(&self, step: u64, clock: &Clock) -> Vec<Waited> {
-        let mut by_site = self.by_site.clone();
-        for &(site, since) in self.waiting.iter().flatten() {
-            charge(&mut by_site, site, self.so_far(since, step, clock));
-        }
-        by_site
+    /// The waits that have ended at this instruction.
+    pub fn ended_at(&self, site: Site) -> Waited {
+        self.by_site.get(site.index()).copied().unwrap_or_default()
     }
-}
 
-#[inline]
-fn charge(by_site: &mut Vec<Waited>, site: Site, waited: Waited) {
-    if by_site.len() <= site.index() {
-        by_site.resize(site.index() + 1, Waited::default());
+    /// The waits that are still going on.
+    pub fn unended(&self, step: u64, clock: &Clock) -> impl Iterator<Item = (Site, Waited)> {
+        self.waiting
+            .iter()
+            .flatten()
+            .map(move |&(site, since)| (site, self.so_far(since, step, clock)))
     }
-    by_site[site.index()].add(waited);
 }

@@ -25,6 +25,11 @@ pub enum Dispatch {
 const HOST_STACK_ALLOWANCE: usize = 8 << 10;
 
 impl Vm {
+    /// What [`set_dispatch`](Self::set_dispatch) chose.
+    pub fn dispatch(&self) -> Dispatch {
+        self.program.dispatch
+    }
+
     /// Runs up to `steps` instructions, and tells the probe before and after each. Gives why it
     /// stopped.
     ///

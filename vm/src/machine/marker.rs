@@ -4,7 +4,7 @@
 //! has retired, so the word names the instruction that the processor is waiting for.
 
 use super::cell::Cell;
-use super::{Site, Vm};
+use super::{Probe, Site, Vm};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -46,6 +46,16 @@ impl Marker {
     #[inline(always)]
     pub(super) fn set(&self, cell: *const Cell, doing: Doing) {
         self.0.store(cell.addr() | doing as usize, Relaxed);
+    }
+}
+
+/// Keeps the marker up to date where a free stretch has to be run one instruction at a time.
+pub(super) struct Marking;
+
+impl Probe for Marking {
+    #[inline(always)]
+    fn executed(&mut self, _: Site, vm: &Vm) {
+        vm.marker.set(vm.cpu.ip, Doing::Running);
     }
 }
 

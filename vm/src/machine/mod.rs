@@ -14,6 +14,7 @@ mod dispatch;
 mod entry;
 mod exit;
 mod failure;
+mod follow;
 mod frame;
 mod inspect;
 mod link;
@@ -29,8 +30,9 @@ mod watch;
 
 pub use dispatch::Dispatch;
 pub use entry::{CallError, Callable, Instance, Pending, Progress, Status};
+pub use follow::{Stretch, Transfer};
 pub use inspect::{Contents, Frame, Pointer, Slots};
-pub use link::{LoadError, Loader, Tally};
+pub use link::{LoadError, Loader, Tallies, Tally};
 pub use marker::{Doing, Mark, Marker};
 pub use probe::{Callee, Chore, Event, NoProbe, Pace, Probe, Site, ThreadId};
 pub use thread::ThreadState;
@@ -71,6 +73,7 @@ pub struct Vm {
     /// Threaded code returns to its loop if the host's stack reaches this address.
     host_stack_floor: usize,
     marker: Arc<Marker>,
+    stretch: Stretch,
     heap: Heap,
     program: Program,
     linker: Linker,
@@ -105,6 +108,7 @@ impl Vm {
             held: Object::NIL,
             host_stack_floor: 0,
             marker: Arc::default(),
+            stretch: Stretch::default(),
             heap: Heap::new(budget.clone()),
             program: Program::new(),
             linker: Linker::new(loader),

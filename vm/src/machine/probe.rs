@@ -4,7 +4,7 @@
 //! free, at full speed and unseen, or traced, one instruction at a time. Neither the program's
 //! results nor its scheduling depend on that choice.
 
-use super::{Control, Vm};
+use super::{Control, Stretch, Vm};
 use crate::native::Region;
 use crate::outcome::Failure;
 
@@ -93,6 +93,16 @@ pub trait Probe {
     fn watches_new_code(&self) -> bool {
         false
     }
+
+    /// Whether to log calls and returns, and give them to [`followed`](Self::followed).
+    #[inline(always)]
+    fn follows_calls(&self) -> bool {
+        false
+    }
+
+    /// The current thread has run a stretch, at either pace.
+    #[inline(always)]
+    fn followed(&mut self, stretch: &Stretch, vm: &Vm) {}
 
     /// Chooses how to run the next stretch.
     #[inline(always)]

@@ -3,7 +3,8 @@
 //! Its decisions depend only on how many instructions have run, never on how a probe had them run.
 
 use super::exit::Exit;
-use super::probe::{Chore, Event, NoProbe, Pace, Probe};
+use super::marker::Marking;
+use super::probe::{Chore, Event, Pace, Probe};
 use super::thread::Threads;
 use super::{Control, Doing, ThreadId, ThreadState, Vm};
 use crate::code::Flow;
@@ -128,13 +129,17 @@ impl Vm {
             match probe.pace(&mut Control(self)) {
                 Pace::Pause => return Err(Outcome::Paused),
                 Pace::Traced(steps) => self.traced_stretch(probe, steps.clamp(1, left)),
-                Pace::Free(_) if safe == 0 => self.traced_stretch(&mut NoProbe, left),
+                Pace::Free(_) if safe == 0 => self.traced_stretch(&mut Marking, left),
                 Pace::Free(_) if Control(self).is_at_watched() => {
-                    self.traced_stretch(&mut NoProbe, 1)
+                    self.traced_stretch(&mut Marking, 1)
                 }
                 Pace::Free(steps) => self.free_stretch(steps.min(safe)),
             }
         };
+        if probe.follows_calls() {
+            self.stretch.steps.end = self.schedule.steps;
+            probe.followed(&self.stretch, self);
+        }
         self.after(exit, probe)
     }
 
@@ -143,6 +148,7 @@ impl Vm {
     fn refuel(&mut self, most: u64) -> isize {
         let fuel = self.schedule.slice_end.saturating_sub(self.schedule.steps).min(most) as isize;
         self.cpu.set_fuel(fuel);
+        self.stretch.begin(self.schedule.steps, fuel);
         fuel
     }
 
@@ -383,6 +389,8 @@ impl Vm {
 
     fn announce_code<P: Probe>(&mut self, probe: &mut P) {
         self.watch_new_code(probe.watches_new_code());
+        // A stretch ends at the first transfer that finds the time slice over.
+        self.stretch.make_room(if probe.follows_calls() { SLICE as usize + 1 } else { 0 });
         probe.event(Event::Loaded, self);
     }
 }

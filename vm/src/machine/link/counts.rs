@@ -3,11 +3,13 @@
 //! An instruction runs as often as control arrives at it: by a jump, or from the one before. So
 //! running code counts only jumps and calls, and the scheduler corrects for what stops halfway.
 
-use super::SiteInfo;
 use crate::code::Flow;
 use crate::heap::{Allocations, footprint};
-use crate::machine::cell::{Cell, Detail, Jump};
+use crate::machine::cell::{Detail, Jump};
 use crate::machine::{Callee, Site, Vm};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
+use std::hash::Hash;
 
 /// What one instruction has done so far.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,9 +17,53 @@ pub struct Tally {
     pub count: u64,
     /// How often a conditional branch jumped.
     pub taken: Option<u64>,
+    /// For a `case`: the first instruction of each arm, in code order, and how often it went there.
+    pub arms: Box<[(Site, u64)]>,
     /// Whom it called or spawned, and how often.
     pub calls: Vec<(Callee, u64)>,
     pub allocations: Allocations,
+}
+
+impl Tally {
+    /// Adds what the instruction did between an `earlier` tally and a `later` one.
+    pub fn add_between(&mut self, earlier: &Tally, later: &Tally) {
+        self.count += later.count - earlier.count;
+        self.taken = later.taken.map(|n| self.taken.unwrap_or(0) + n - earlier.taken.unwrap_or(0));
+        self.arms = add_between(&self.arms, &earlier.arms, &later.arms).collect();
+        self.calls = add_between(&self.calls, &earlier.calls, &later.calls).collect();
+        self.allocations.count += later.allocations.count - earlier.allocations.count;
+        self.allocations.bytes += later.allocations.bytes - earlier.allocations.bytes;
+    }
+}
+
+/// The same for lists of counts by key.
+fn add_between<'a, K: Copy + Eq + Hash>(
+    sum: &[(K, u64)],
+    earlier: &[(K, u64)],
+    later: &'a [(K, u64)],
+) -> impl Iterator<Item = (K, u64)> + use<'a, K> {
+    let [sum, earlier] =
+        [sum, earlier].map(|list| list.iter().copied().collect::<FxHashMap<_, _>>());
+    let count = |counts: &FxHashMap<K, u64>, key| counts.get(&key).copied().unwrap_or(0);
+    later.iter().map(move |&(key, n)| (key, count(&sum, key) + n - count(&earlier, key)))
+}
+
+/// A tally for each [`Site`] of one VM, which can be brought up to date cheaply.
+#[derive(Default)]
+pub struct Tallies {
+    by_site: Vec<Tally>,
+    /// The jumps and calls to each site, less the threads that have yet to get there.
+    arrivals: Vec<i64>,
+    /// Where each frame will go on, and the function that must return before it does.
+    standing: Vec<(Site, Option<u32>)>,
+}
+
+impl std::ops::Deref for Tallies {
+    type Target = [Tally];
+
+    fn deref(&self) -> &[Tally] {
+        &self.by_site
+    }
 }
 
 impl Vm {
@@ -28,45 +74,29 @@ impl Vm {
     ///
     /// Between [`Probe::begin_trace`](crate::Probe::begin_trace) and the end of its stretch.
     pub fn tallies(&self) -> Vec<Tally> {
-        assert!(self.schedule.tracing.is_none(), "counts are not settled within a stretch");
-        let sites = &self.program.sites;
-        let cells = || (0..sites.len() as u32).map(|site| self.program.cell(Site(site)));
-        let mut arrivals: Vec<i64> = sites.iter().map(|site| site.arrivals).collect();
-        for thread in self.threads.live() {
-            thread.not_arrived(|site| arrivals[site.index()] -= 1);
-        }
-        let jumps = |(site, cell)| self.tally_jumps(site, cell, &mut arrivals);
-        let mut tallies: Vec<Tally> = sites.iter().zip(cells()).map(jumps).collect();
-        let mut falling = 0;
-        for ((cell, tally), arrivals) in cells().zip(&mut tallies).zip(arrivals) {
-            tally.count = (falling + arrivals) as u64;
-            let onward = tally.count - tally.taken.unwrap_or(0);
-            falling = if cell.op.falls_through() { onward as i64 } else { 0 };
-            if let Some(slots) = cell.slots_allocated() {
-                let bytes = tally.count * footprint(slots);
-                tally.allocations = Allocations { count: tally.count, bytes };
-            }
-        }
-        tallies
+        let mut tallies = Tallies::default();
+        tallies.update(self, |_, _, _| {});
+        tallies.by_site
     }
 
-    /// Starts an instruction's tally, and adds its jumps and calls to the arrivals where they lead.
-    fn tally_jumps(&self, site: &SiteInfo, cell: &Cell, arrivals: &mut [i64]) -> Tally {
-        let mut tally = Tally { allocations: site.allocations, ..Tally::default() };
-        tally.calls.extend(site.call.iter().flat_map(|call| &call.counts).map(|(&f, &n)| (f, n)));
-        // SAFETY: a label's jump leads to a cell.
-        let mut arrive =
-            |jump: &Jump| arrivals[unsafe { (*jump.to).site.index() }] += jump.taken as i64;
+    /// What an instruction's own counters say. Its count is known only if it is a `jmp`.
+    fn counters(&self, site: Site) -> Tally {
+        let (info, cell) = (&self.program.sites[site.index()], self.program.cell(site));
+        let mut tally = Tally { allocations: info.allocations, ..Tally::default() };
+        tally.calls.extend(info.call.iter().flat_map(|call| &call.counts).map(|(&f, &n)| (f, n)));
         match cell.detail {
-            Detail::Jump(jump) => {
-                arrive(&jump);
-                tally.taken = (cell.op.flow() == Flow::Branch).then_some(jump.taken);
-            }
+            Detail::Jump(jump) if cell.op.flow() == Flow::Branch => tally.taken = Some(jump.taken),
+            Detail::Jump(jump) => tally.count = jump.taken,
             Detail::Case(table) => {
-                // SAFETY: the table has that many jumps, and lasts as long as the program.
-                let jumps =
-                    unsafe { std::slice::from_raw_parts(table.jumps, table.default as usize + 1) };
-                jumps.iter().for_each(arrive);
+                let mut arms = BTreeMap::new();
+                for place in 0..=table.default as usize {
+                    // SAFETY: the table has that many jumps, and each leads to a cell.
+                    unsafe {
+                        let jump = *table.jumps.add(place);
+                        *arms.entry((*jump.to).site).or_default() += jump.taken;
+                    }
+                }
+                tally.arms = arms.into_iter().collect();
             }
             Detail::Call { entry, .. } => {
                 if let Some(callee) = self.program.callee_of(entry) {
@@ -82,12 +112,28 @@ impl Vm {
             | Detail::Function(_)
             | Detail::Index(_) => {}
         }
-        for &(callee, count) in &tally.calls {
-            if let Some(entry) = self.program.entry_of(callee) {
-                arrivals[entry.index()] += count as i64;
-            }
-        }
         tally
+    }
+
+    /// Where an instruction with this tally has sent control, apart from straight on, and how often.
+    fn departures<'a>(&'a self, site: Site, tally: &'a Tally) -> impl Iterator<Item = (Site, u64)> {
+        let mut jump = None;
+        if let Detail::Jump(Jump { to, .. }) = self.program.cell(site).detail {
+            // SAFETY: a label's jump leads to a cell.
+            jump = Some((unsafe { (*to).site }, tally.taken.unwrap_or(tally.count)));
+        }
+        let calls =
+            tally.calls.iter().filter_map(|&(callee, n)| Some((self.program.entry_of(callee)?, n)));
+        jump.into_iter().chain(tally.arms.iter().copied()).chain(calls).filter(|&(_, n)| n > 0)
+    }
+
+    /// The arms of a function's exception handlers that have ever caught anything.
+    fn used_handlers(&self, function: u32) -> impl Iterator<Item = Site> {
+        let function = &self.program.functions[function as usize];
+        let arms =
+            self.program.source_of(function).handlers.iter().flat_map(|handler| &handler.arms);
+        let arms = arms.map(|arm| Site(function.first_site.0 + arm.1));
+        arms.filter(|arm| self.program.sites[arm.index()].arrivals != 0)
     }
 
     /// Charges an instruction with what the heap has allocated since `before`.
@@ -99,6 +145,112 @@ impl Vm {
         {
             site.allocations.count += now.count - before.count;
             site.allocations.bytes += now.bytes - before.bytes;
+        }
+    }
+}
+
+impl Tallies {
+    /// Brings every tally up to date, and shows `changed` the earlier and later of each.
+    ///
+    /// # Panics
+    ///
+    /// As [`Vm::tallies`] does.
+    pub fn update(&mut self, vm: &Vm, changed: impl FnMut(Site, &Tally, &Tally)) {
+        self.arrivals.resize(vm.site_count(), 0);
+        let known = (0..self.by_site.len() as u32).map(Site);
+        let earlier = known.map(|site| (site, self.read(vm, site, |_| {}))).collect();
+        self.solve(vm, earlier, changed);
+    }
+
+    /// The same, if the host has started no call since the last update. It takes time in proportion
+    /// to the code that can have run since then, and not to the whole program.
+    pub fn update_within_run(&mut self, vm: &Vm, changed: impl FnMut(Site, &Tally, &Tally)) {
+        if self.by_site.len() < vm.site_count() {
+            return self.update(vm, changed);
+        }
+        let function_of = |site: Site| vm.program.sites[site.index()].function;
+        let (mut callers, mut functions) =
+            (BTreeMap::<u32, Vec<Site>>::new(), FxHashSet::default());
+        let mut starts = Vec::new();
+        for &(site, callee) in &self.standing {
+            match callee {
+                Some(callee) => callers.entry(callee).or_default().push(site),
+                None => starts.push(site),
+            }
+            if functions.insert(function_of(site)) {
+                starts.extend(vm.used_handlers(function_of(site)));
+            }
+        }
+        // Follow control from where the threads stood, straight on and along each jump that was taken.
+        let mut earlier = BTreeMap::new();
+        while let Some(site) = starts.pop() {
+            if earlier.contains_key(&site) {
+                continue;
+            }
+            earlier.insert(site, self.read(vm, site, |to| starts.push(to)));
+            let (op, function) = (vm.program.cell(site).op, function_of(site));
+            starts.extend(op.falls_through().then_some(Site(site.0 + 1)));
+            if op.flow() == Flow::Return {
+                starts.extend(callers.remove(&function).unwrap_or_default());
+            }
+            if functions.insert(function) {
+                starts.extend(vm.used_handlers(function));
+            }
+        }
+        self.solve(vm, earlier.into_iter().collect(), changed);
+    }
+
+    /// Reads an instruction's counters afresh, and shows `went` where control has gone from it
+    /// since they were last read. Gives the tally that it had.
+    fn read(&mut self, vm: &Vm, site: Site, mut went: impl FnMut(Site)) -> Tally {
+        let earlier = std::mem::replace(&mut self.by_site[site.index()], vm.counters(site));
+        let before: FxHashSet<_> = vm.departures(site, &earlier).collect();
+        before.iter().for_each(|&(to, n)| self.arrivals[to.index()] -= n as i64);
+        for (to, n) in vm.departures(site, &self.by_site[site.index()]) {
+            self.arrivals[to.index()] += n as i64;
+            if !before.contains(&(to, n)) {
+                went(to);
+            }
+        }
+        earlier
+    }
+
+    /// Works out the counts of the sites that were just read, given in order with their `earlier`
+    /// tallies, and of any that are new.
+    fn solve(
+        &mut self,
+        vm: &Vm,
+        earlier: Vec<(Site, Tally)>,
+        mut changed: impl FnMut(Site, &Tally, &Tally),
+    ) {
+        assert!(vm.schedule.tracing.is_none(), "counts are not settled within a stretch");
+        let new = (self.by_site.len() as u32..vm.site_count() as u32).map(Site);
+        self.by_site.resize(vm.site_count(), Tally::default());
+        new.clone().for_each(|site| _ = self.read(vm, site, |_| {}));
+        self.standing.drain(..).for_each(|(site, _)| self.arrivals[site.index()] += 1);
+        for thread in vm.threads.live() {
+            let mut callee = None;
+            thread.not_arrived(|site| {
+                self.arrivals[site.index()] -= 1;
+                self.standing.push((site, callee.replace(vm.program.sites[site.index()].function)));
+            });
+        }
+        for (site, earlier) in earlier.into_iter().chain(new.map(|site| (site, Tally::default()))) {
+            let falls = site
+                .0
+                .checked_sub(1)
+                .map(Site)
+                .filter(|&last| vm.program.cell(last).op.falls_through());
+            let falling = falls
+                .map_or(0, |last| self[last.index()].count - self[last.index()].taken.unwrap_or(0));
+            let arrivals = self.arrivals[site.index()] + vm.program.sites[site.index()].arrivals;
+            let tally = &mut self.by_site[site.index()];
+            tally.count = falling.wrapping_add_signed(arrivals);
+            if let Some(slots) = vm.program.cell(site).slots_allocated() {
+                tally.allocations =
+                    Allocations { count: tally.count, bytes: tally.count * footprint(slots) };
+            }
+            changed(site, &earlier, tally);
         }
     }
 }

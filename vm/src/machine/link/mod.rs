@@ -5,7 +5,7 @@ mod data;
 mod load;
 mod lower;
 
-pub use counts::Tally;
+pub use counts::{Tallies, Tally};
 pub(super) use load::Linker;
 pub use load::{LoadError, Loader};
 

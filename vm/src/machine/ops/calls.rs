@@ -2,6 +2,7 @@
 
 use super::operand::present;
 use crate::heap::{Object, SLOT, Str};
+use crate::machine::cell::Cell;
 use crate::machine::cpu::{Cpu, Route};
 use crate::machine::exit::{Exit, OpResult, Trap, fault, trap};
 use crate::machine::frame::{FrameHeader, Handle};
@@ -158,7 +159,7 @@ unsafe fn enter(cpu: &mut Cpu, frame: *mut FrameHeader) -> OpResult<Route> {
     (*frame).resume = cpu.ip.add(1);
     cpu.fp = frame.cast();
     let entry = cpu.cell_mut().callee_entry().take();
-    cpu.transfer(entry)
+    go_to_function(cpu, entry)
 }
 
 /// Goes back to the caller and its module, and leaves `bytes` of zeroes where the frame was.
@@ -179,5 +180,17 @@ unsafe fn leave(cpu: &mut Cpu, bytes: usize) -> OpResult<Route> {
     debug_assert!(cpu.fp.add(bytes) <= cpu.vm().stack_end);
     cpu.fp.write_bytes(0, bytes);
     cpu.fp = callers_frame;
-    cpu.transfer(resume)
+    go_to_function(cpu, resume)
+}
+
+/// # Safety
+/// Running a call or `ret`, which goes on at the cell `to`.
+#[inline(always)]
+unsafe fn go_to_function(cpu: &mut Cpu, to: *mut Cell) -> OpResult<Route> {
+    if cpu.vm().stretch.has_room() {
+        std::hint::cold_path();
+        let (from, fuel) = (cpu.cell().site, cpu.fuel());
+        cpu.vm().stretch.log(from, (*to).site, fuel);
+    }
+    cpu.transfer(to)
 }

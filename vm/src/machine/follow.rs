@@ -1,0 +1,58 @@
+//! A log of the calls and returns in one stretch, for a probe that follows them at nearly full speed.
+
+use super::probe::Site;
+use std::ops::Range;
+
+/// A call of a compiled function, or a return to one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Transfer {
+    pub from: Site,
+    pub to: Site,
+    /// How many instructions had run, with the one that made it.
+    pub step: u64,
+}
+
+/// What one thread did between two choices of pace.
+#[derive(Default)]
+pub struct Stretch {
+    /// [`Vm::steps`](crate::Vm::steps) before and after.
+    pub steps: Range<u64>,
+    /// The step at which the fuel would have run out.
+    fuel_end: u64,
+    /// Each transfer, with the fuel that was left before it. There is no room unless one is wanted.
+    log: Vec<(Site, Site, i32)>,
+}
+
+impl Stretch {
+    #[inline]
+    pub fn transfers(&self) -> impl Iterator<Item = Transfer> {
+        let step = |fuel: i32| self.fuel_end.wrapping_add_signed(1 - i64::from(fuel));
+        self.log.iter().map(move |&(from, to, fuel)| Transfer { from, to, step: step(fuel) })
+    }
+
+    /// Makes room for this many transfers. With none, they are not logged.
+    #[inline]
+    pub(super) fn make_room(&mut self, transfers: usize) {
+        if (self.log.capacity() == 0) != (transfers == 0) {
+            self.log = Vec::with_capacity(transfers);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn has_room(&self) -> bool {
+        self.log.len() < self.log.capacity()
+    }
+
+    #[inline(always)]
+    pub(super) fn log(&mut self, from: Site, to: Site, fuel: isize) {
+        if self.has_room() {
+            self.log.push((from, to, fuel as i32));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn begin(&mut self, step: u64, fuel: isize) {
+        self.log.clear();
+        (self.steps.start, self.fuel_end) = (step, step + fuel as u64);
+    }
+}
