@@ -5,6 +5,7 @@ include "arg.m";
 
 program: string;
 message: string;
+hasmessage := 0;	# setusage has been called, if only with nil
 words: list of string;	# the arguments not yet looked at
 letters: string;	# what is left of the current group of options
 
@@ -53,11 +54,8 @@ arg(): string
 
 earg(): string
 {
-	if(letters == nil && words == nil) {
-		if(message == nil)
-			complain(program + ": argument expected");
+	if(letters == nil && words == nil)
 		usage();
-	}
 	return arg();
 }
 
@@ -71,11 +69,14 @@ argv(): list of string
 setusage(usage: string)
 {
 	message = usage;
+	hasmessage = 1;
 }
 
 usage()
 {
-	if(message != nil)
+	if(!hasmessage)
+		complain(program + ": argument expected");
+	else if(message != nil)
 		complain("usage: " + message);
 	raise "fail:usage";
 }

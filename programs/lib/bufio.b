@@ -1,7 +1,7 @@
 implement Bufio;
 
 # A buffer faces one way at a time. Reading, buffer[index:size] is the input still
-# to come. Writing, dirty is set, buffer[0:index] is the output and size is 0. So each
+# to come. Writing, dirty is set, buffer[0:size] is the output and index is size. So each
 # direction's quick test fails in the other, and only the slow paths turn a buffer round.
 
 include "sys.m";
@@ -9,8 +9,9 @@ include "sys.m";
 include "bufio.m";
 
 BLOCK: con Sys->ATOMICIO;	# bytes in one read or write of the file
-KEPT: con Sys->UTFmax;	# old bytes that survive a refill, for ungetc
-NOTHING: con -1;	# lastop after a read that met the end, which cannot be undone
+SPARE: con 2*Sys->UTFmax;	# room for a character that crosses the end of a block
+ACCESS: con OWRITE | ORDWR;	# the bits of a mode that say which ways a file is open
+NOTHING: con -1;	# lastop after a read that met the end of memory, which cannot be undone
 ONEBYTE: con 16r80;	# characters below this are their own UTF-8
 
 fillers: list of (ref Iobuf, BufioFill);
@@ -35,8 +36,7 @@ fopen(fd: ref Sys->FD, mode: int): ref Iobuf
 	at := sys->seek(fd, big 0, SEEKRELA);
 	if(at < big 0)
 		at = big 0;
-	mode &= OWRITE | ORDWR;
-	return ref Iobuf(fd, array[BLOCK + 2*KEPT] of byte, 0, 0, 0, at, at, OREAD, mode);
+	return ref Iobuf(fd, array[BLOCK + SPARE] of byte, 0, 0, 0, at, at, mode, mode);
 }
 
 sopen(input: string): ref Iobuf
@@ -47,7 +47,7 @@ sopen(input: string): ref Iobuf
 aopen(input: array of byte): ref Iobuf
 {
 	loadsys();
-	return ref Iobuf(nil, input, 0, len input, 0, big 0, big len input, OREAD, OREAD);
+	return ref Iobuf(nil, input, 0, len input, 0, big 0, big 0, OREAD, OREAD);
 }
 
 loadsys()
@@ -83,10 +83,8 @@ getwide(b: ref Iobuf): int
 			b.index += width;
 			return c;
 		}
-		if((status := refill(b)) < 0) {
-			b.index = b.size;
+		if((status := refill(b)) < 0)
 			return status;
-		}
 	}
 }
 
@@ -96,7 +94,7 @@ Iobuf.gets(b: self ref Iobuf, sep: int): string
 		return getuntil(b, sep);
 	stop := byte sep;
 	line := "";
-	while(b.index < b.size || refill(b) > 0) {
+	do {
 		buffer := b.buffer;
 		start := b.index;
 		end := b.size;
@@ -108,13 +106,11 @@ Iobuf.gets(b: self ref Iobuf, sep: int): string
 				return line + string buffer[start:i+1];
 			}
 
-		# The line goes on. Leave the last character to getc: it may be cut short.
-		b.index = laststart(buffer, start, end);
+		# The line goes on. Its last character may be cut short, and must wait for the rest.
+		loadsys();
+		b.index += sys->utfbytes(buffer[start:], end - start);
 		line += string buffer[start:b.index];
-		if((c := b.getc()) < 0)
-			break;
-		line[len line] = c;
-	}
+	} while(refill(b) > 0);
 	return line;
 }
 
@@ -143,8 +139,8 @@ Iobuf.gett(b: self ref Iobuf, sep: string): string
 
 Iobuf.read(b: self ref Iobuf, a: array of byte, n: int): int
 {
-	if(b.mode == OWRITE)
-		return ERROR;
+	if(!isreading(b) && (first := refill(b)) < 0)
+		return first;
 	if(n > len a)
 		n = len a;
 	done := 0;
@@ -164,9 +160,9 @@ Iobuf.read(b: self ref Iobuf, a: array of byte, n: int): int
 
 Iobuf.ungetb(b: self ref Iobuf): int
 {
-	if(b.mode == OWRITE || b.lastop != OREAD)
+	if(!isreading(b))
 		return ERROR;
-	if(b.index > 0)
+	if(b.index > 0 && b.lastop != NOTHING)
 		b.index--;
 	return 1;
 }
@@ -174,9 +170,9 @@ Iobuf.ungetb(b: self ref Iobuf): int
 Iobuf.ungetc(b: self ref Iobuf): int
 {
 	end := b.index;
-	if(b.ungetb() < 0)
+	if(end == 0 || b.lastop != OREAD)
 		return ERROR;
-	if(end > 0 && int b.buffer[b.index] >= ONEBYTE) {
+	if(int b.buffer[--b.index] >= ONEBYTE) {
 		# A stray byte was read alone, so it goes back alone.
 		start := laststart(b.buffer, 0, end);
 		(nil, width, nil) := sys->byte2char(b.buffer[start:end], 0);
@@ -184,6 +180,11 @@ Iobuf.ungetc(b: self ref Iobuf): int
 			b.index = start;
 	}
 	return 1;
+}
+
+isreading(b: ref Iobuf): int
+{
+	return b.lastop == OREAD || b.lastop == NOTHING;
 }
 
 # Where the last character of buffer[start:end] begins.
@@ -198,22 +199,19 @@ laststart(buffer: array of byte, start, end: int): int
 # Reads more input after what the buffer holds. Returns how much, or EOF, or ERROR.
 refill(b: ref Iobuf): int
 {
-	if(b.mode == OWRITE || b.dirty && drain(b) < 0)
+	if((b.mode & ACCESS) == OWRITE || b.dirty && b.flush() < 0)
 		return ERROR;
-	n: int;
-	if(b.fd == nil)
-		n = callfiller(b);
-	else
-		n = readblock(b);
 	b.lastop = OREAD;
-	if(n < 0)
+	if(b.fd != nil)
+		return readblock(b);
+	if((n := callfiller(b)) < 0)
 		b.lastop = NOTHING;
 	return n;
 }
 
 readblock(b: ref Iobuf): int
 {
-	discard(b, b.index - KEPT);
+	discard(b, b.index);
 	loadsys();
 	reposition(b, b.bufpos + big b.size);	# a pipe cannot seek, and has no need to
 	n := sys->read(b.fd, b.buffer[b.size:], BLOCK);
@@ -226,7 +224,7 @@ readblock(b: ref Iobuf): int
 	return n;
 }
 
-# Drops the first n bytes of input, which have been read, to make room.
+# Drops the first n bytes, which have been read or written.
 discard(b: ref Iobuf, n: int)
 {
 	if(n <= 0)
@@ -248,45 +246,58 @@ Iobuf.setfill(b: self ref Iobuf, f: BufioFill)
 		fillers = (b, f) :: fillers;
 }
 
+filler(b: ref Iobuf): BufioFill
+{
+	for(l := fillers; l != nil; l = tl l)
+		if((hd l).t0 == b)
+			return (hd l).t1;
+	return nil;
+}
+
+# A filler is not asked again once it has said EOF.
 callfiller(b: ref Iobuf): int
 {
-	for(l := fillers; l != nil; l = tl l) {
-		(owner, filler) := hd l;
-		if(owner == b) {
-			discard(b, b.index);
-			before := b.size;
-			if(filler->fill(b) > 0 && b.size > before)
-				return b.size - before;
-		}
-	}
-	return EOF;
+	if((source := filler(b)) == nil)
+		return EOF;
+	discard(b, b.index);
+	before := b.size;
+	n := source->fill(b);
+	if(n == EOF)
+		b.setfill(nil);
+	if(n >= 0 && b.size <= before)
+		return EOF;
+	return n;
 }
 
 Iobuf.putb(b: self ref Iobuf, c: byte): int
 {
-	if((!b.dirty || b.index >= BLOCK) && makeroom(b) < 0)
+	if(!b.dirty && startwriting(b) < 0)
 		return ERROR;
-	b.buffer[b.index++] = c;
+	b.buffer[b.index] = c;
+	if((b.size = ++b.index) >= BLOCK)
+		return drain(b);
 	return 0;
 }
 
 Iobuf.putc(b: self ref Iobuf, c: int): int
 {
-	if((!b.dirty || b.index >= BLOCK) && makeroom(b) < 0)
+	if(!b.dirty && startwriting(b) < 0)
 		return ERROR;
 	if(c < ONEBYTE)
 		b.buffer[b.index++] = byte c;
 	else
-		b.index += sys->char2byte(c, b.buffer, b.index);	# the buffer has room past BLOCK
+		b.index += sys->char2byte(c, b.buffer, b.index);
+	if((b.size = b.index) >= BLOCK)
+		return drain(b);
 	return 0;
 }
 
 Iobuf.puts(b: self ref Iobuf, s: string): int
 {
 	bytes := array of byte s;
-	if(b.dirty && b.index + len bytes <= BLOCK) {
+	if(b.dirty && b.index + len bytes < BLOCK) {
 		b.buffer[b.index:] = bytes;
-		b.index += len bytes;
+		b.size = b.index += len bytes;
 	} else if(b.write(bytes, len bytes) < 0)
 		return ERROR;
 	return len s;
@@ -294,26 +305,26 @@ Iobuf.puts(b: self ref Iobuf, s: string): int
 
 Iobuf.write(b: self ref Iobuf, a: array of byte, n: int): int
 {
-	if(b.mode == OREAD)
-		return ERROR;
 	if(n > len a)
 		n = len a;
-	done := 0;
-	while(done < n) {
-		if((!b.dirty || b.index >= BLOCK) && makeroom(b) < 0)
-			return ERROR;
+	if(!b.dirty && startwriting(b) < 0)
+		return ERROR;
+	for(done := 0; done < n;) {
 		part := min(n - done, BLOCK - b.index);
 		b.buffer[b.index:] = a[done:done+part];
-		b.index += part;
+		b.size = b.index += part;
 		done += part;
+		if(b.size == BLOCK && drain(b) < 0)
+			return ERROR;
 	}
-	return done;
+	b.dirty = b.size > 0;
+	return n;
 }
 
 # Leaves the buffer empty and facing outwards.
-makeroom(b: ref Iobuf): int
+startwriting(b: ref Iobuf): int
 {
-	if(b.mode == OREAD || b.fd == nil || b.flush() < 0)
+	if((b.mode & ACCESS) == OREAD || b.flush() < 0)
 		return ERROR;
 	loadsys();
 	b.lastop = OWRITE;
@@ -321,15 +332,18 @@ makeroom(b: ref Iobuf): int
 	return 0;
 }
 
+# Writes at most a block. If the file refuses it, it is dropped.
 drain(b: ref Iobuf): int
 {
 	loadsys();
+	n := min(b.size, BLOCK);
 	reposition(b, b.bufpos);
-	if(sys->write(b.fd, b.buffer, b.index) != b.index)
+	written := sys->write(b.fd, b.buffer, n);
+	discard(b, n);
+	b.filpos = b.bufpos;
+	b.dirty = b.size > 0;
+	if(written != n)
 		return ERROR;
-	b.dirty = 0;
-	b.filpos = b.bufpos + big b.index;
-	restart(b, b.filpos);
 	return 0;
 }
 
@@ -337,20 +351,21 @@ Iobuf.flush(b: self ref Iobuf): int
 {
 	if(b.fd == nil)
 		return ERROR;
-	if(b.dirty)
-		return drain(b);
+	while(b.dirty)
+		if(drain(b) < 0)
+			return ERROR;
 	restart(b, b.offset());
 	return 0;
 }
 
 Iobuf.close(b: self ref Iobuf)
 {
-	if(b.dirty)
-		drain(b);
 	b.setfill(nil);
+	if(b.fd == nil)
+		return;
+	b.flush();
 	b.fd = nil;
 	b.buffer = nil;
-	b.dirty = 0;
 	restart(b, b.offset());
 }
 
@@ -361,7 +376,7 @@ Iobuf.offset(b: self ref Iobuf): big
 
 Iobuf.seek(b: self ref Iobuf, n: big, where: int): big
 {
-	if(b.dirty && drain(b) < 0)
+	if(b.dirty && b.flush() < 0 || b.fd == nil && filler(b) != nil)
 		return big ERROR;
 	case where {
 	SEEKSTART =>
@@ -375,13 +390,15 @@ Iobuf.seek(b: self ref Iobuf, n: big, where: int): big
 	* =>
 		return big ERROR;
 	}
-	if(n >= b.bufpos && n <= b.bufpos + big b.size)
+	last := b.bufpos + big b.size;
+	if(n >= b.bufpos && (n < last || n == last && b.fd == nil))
 		b.index = int (n - b.bufpos);
 	else if(b.fd != nil && reposition(b, n))
 		restart(b, n);
 	else
 		return big ERROR;
-	b.lastop = OREAD;
+	if(b.lastop == NOTHING)
+		b.lastop = OREAD;
 	return n;
 }
 

@@ -19,6 +19,8 @@ Zone: adt
 	offset: int;
 };
 
+GMT: con Zone("GMT", 0);
+
 standard, summer: Zone;
 summers: list of (int, int);	# when each starts and ends, in standard time
 
@@ -34,13 +36,12 @@ time(): string
 
 gmt(tim: int): ref Tm
 {
-	return calendar(tim, Zone("GMT", 0));
+	return calendar(tim, GMT);
 }
 
 local(tim: int): ref Tm
 {
-	if(standard.name == nil)
-		readzones();
+	readzones();
 	t := tim + standard.offset;
 	for(l := summers; l != nil; l = tl l) {
 		(start, end) := hd l;
@@ -83,7 +84,8 @@ leapyears(through: int): int
 
 tm2epoch(tm: ref Tm): int
 {
-	days := daysto(tm.year + 1900, tm.mon) + tm.mday - 1;
+	mon := tm.mon * (tm.mon > 0);
+	days := daysto(tm.year + 1900 + mon/12, mon%12) + tm.mday - 1;
 	return days*DAY + tm.hour*HOUR + tm.min*MINUTE + tm.sec - tm.tzoff;
 }
 
@@ -102,79 +104,138 @@ filet(now, file: int): string
 	return sys->sprint("%s %.2d  %d", months[tm.mon], tm.mday, tm.year + 1900);
 }
 
-# After the weekday, the three forms differ only in order:
+# What is left of a date that is being read.
+Scanner: adt
+{
+	rest: string;
+
+	word:	fn(s: self ref Scanner): string;
+	number:	fn(s: self ref Scanner): int;
+	clock:	fn(s: self ref Scanner, tm: ref Tm);
+};
+
+# After the weekday, the three forms differ only in order. Any punctuation separates their parts.
 #	06 Nov 1994 08:49:37 GMT
 #	06-Nov-94 08:49:37 GMT
 #	Nov  6 08:49:37 GMT 1994
 string2tm(date: string): ref Tm
 {
-	loadsys();
-	(n, words) := sys->tokenize(date, " \t\n,");
-	if(n < 3)
+	s := ref Scanner(date);
+	tm := ref Tm(0, 0, 0, 0, 0, 0, weekday(s.word()), 0, nil, 0);
+	zone: Zone;
+	afterweekday := s.rest;
+	if((tm.mon = month(s.word())) >= 0) {
+		tm.mday = s.number();
+		s.clock(tm);
+		# text prints any local zone's name, so an unknown one is no error here.
+		if((zone = zonenamed(zonebeforeyear(s))).name == nil)
+			zone = GMT;
+		tm.year = s.number();
+	} else {
+		s.rest = afterweekday;
+		tm.mday = s.number();
+		tm.mon = month(s.word());
+		tm.year = s.number();
+		s.clock(tm);
+		zone = zonenamed(s.rest);
+	}
+	if(tm.wday < 0 || tm.mon < 0 || tm.mday < 1 || tm.mday > 31 || zone.name == nil)
 		return nil;
-	wday := weekday(hd words);
-	words = tl words;
-	(nparts, parts) := sys->tokenize(hd words, "-");
-	if(nparts == 3)
-		words = hd parts :: hd tl parts :: hd tl tl parts :: tl words;
-	f := array[5] of {* => ""};
-	for(n = 0; n < len f && words != nil; words = tl words)
-		f[n++] = hd words;
-
-	tm: ref Tm;
-	if(month(f[0]) < 0)
-		tm = assemble(f[0], f[1], f[2], f[3], f[4]);
-	else if(number(f[3]) >= 0)
-		tm = assemble(f[1], f[0], f[3], f[2], f[4]);
-	else if(zonenamed(f[3]).name == nil)	# text prints any local zone's name
-		tm = assemble(f[1], f[0], f[4], f[2], nil);
-	else
-		tm = assemble(f[1], f[0], f[4], f[2], f[3]);
-	if(tm == nil || wday < 0)
+	if(tm.hour > 23 || tm.min > 59 || tm.sec > 59)
 		return nil;
-	tm.wday = wday;
+	if(tm.year > 1900)
+		tm.year -= 1900;
+	(tm.zone, tm.tzoff) = zone;
 	return tm;
 }
 
-assemble(dayword, monthword, yearword, clock, zoneword: string): ref Tm
+# Takes the next run of characters that belong, passing over any before it that do not.
+nextrun(s: ref Scanner, belongs: ref fn(c: int): int): string
 {
-	(n, fields) := sys->tokenize(clock, ":");
-	if(n == 1 || n > 3)
+	for(start := 0; start < len s.rest && !belongs(s.rest[start]); start++)
+		;
+	for(end := start; end < len s.rest && belongs(s.rest[end]); end++)
+		;
+	run := s.rest[start:end];
+	s.rest = s.rest[end:];
+	return run;
+}
+
+Scanner.word(s: self ref Scanner): string
+{
+	return nextrun(s, isalphanumeric);
+}
+
+# A missing number is 0.
+Scanner.number(s: self ref Scanner): int
+{
+	return int nextrun(s, isdigit);
+}
+
+Scanner.clock(s: self ref Scanner, tm: ref Tm)
+{
+	tm.hour = s.number();
+	tm.min = s.number();
+	tm.sec = s.number();
+}
+
+# Takes the next word if it is no number and more follows it.
+zonebeforeyear(s: ref Scanner): string
+{
+	ahead := ref *s;
+	word := nextrun(ahead, isnotspace);
+	if(word == nil || isdigit(word[0]) || ahead.rest == nil)
 		return nil;
-	hms := array[3] of {* => 0};
-	for(i := 0; fields != nil; fields = tl fields)
-		hms[i++] = number(hd fields);
-	(hour, min, sec) := (hms[0], hms[1], hms[2]);
-	zone := zonenamed(zoneword);
-	(mday, mon, year) := (number(dayword), month(monthword), number(yearword));
-	if(hour < 0 || hour > 23 || min < 0 || min > 59 || sec < 0 || sec > 59)
-		return nil;
-	if(mday < 1 || mday > 31 || mon < 0 || year < 0 || zone.name == nil)
-		return nil;
-	if(year >= 1900)
-		year -= 1900;
-	yday := daysto(year + 1900, mon) + mday - 1 - daysto(year + 1900, 0);
-	return ref Tm(sec, min, hour, mday, mon, year, 0, yday, zone.name, zone.offset);
+	*s = *ahead;
+	return word;
+}
+
+isdigit(c: int): int
+{
+	return c >= '0' && c <= '9';
+}
+
+isalphanumeric(c: int): int
+{
+	return isdigit(c) || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z';
+}
+
+isnotspace(c: int): int
+{
+	return c != ' ';
 }
 
 # An unknown zone comes back without a name.
 zonenamed(name: string): Zone
 {
+	while(name != nil && (name[0] == ' ' || name[0] == '\t'))
+		name = name[1:];
+	while(name != nil && (name[len name - 1] == ' ' || name[len name - 1] == '\t'))
+		name = name[:len name - 1];
 	case name {
-	"" or "GMT" or "UTC" or "UT" or "Z" =>	return ("GMT", 0);
-	"BST" =>	return (name, HOUR);
+	"" or "GMT" or "UTC" or "UT" or "Z" =>	return GMT;
 	"EDT" =>	return (name, -4*HOUR);
 	"EST" or "CDT" =>	return (name, -5*HOUR);
 	"CST" or "MDT" =>	return (name, -6*HOUR);
 	"MST" or "PDT" =>	return (name, -7*HOUR);
 	"PST" =>	return (name, -8*HOUR);
 	}
-	if(name[0] == '+' || name[0] == '-')
-		return ("GMT", int name/100*HOUR + int name%100*MINUTE);
+	if(len name == len "+hhmm" && (name[0] == '+' || name[0] == '-')) {
+		(hours, minutes) := (int name[1:3], int name[3:]);
+		if(hours < 24 && minutes < 60)
+			return ("GMT", int (name[:1] + "1") * (hours*HOUR + minutes*MINUTE));
+	}
+	readzones();
+	if(name == standard.name)
+		return standard;
+	if(name == summer.name)
+		return summer;
+	if(name == "BST")
+		return (name, HOUR);
 	return (nil, 0);
 }
 
-# These three give -1 for a word that is not what they look for.
+# These two give -1 for a word that is not what they look for.
 
 weekday(word: string): int
 {
@@ -190,23 +251,19 @@ month(word: string): int
 	return i;
 }
 
-number(word: string): int
-{
-	if(word == nil)
-		return -1;
-	for(i := 0; i < len word; i++)
-		if(word[i] < '0' || word[i] > '9')
-			return -1;
-	return int word;
-}
-
-# The file holds two names, each with its offset, then the start and end of every summer.
+# The table holds two names, each with its offset, then the start and end of every summer.
+# The variable or the file may hold the table's path instead.
 readzones()
 {
-	standard = Zone("GMT", 0);
-	table := contents("/locale/timezone");
-	(n, words) := sys->tokenize(table, " \t\n");
-	for(i := 0; i + 1 < n; i += 2) {
+	if(standard.name != nil)
+		return;
+	standard = GMT;
+	if((table := contents("/env/timezone")) == nil)
+		table = contents("/locale/timezone");
+	(n, words) := sys->tokenize(table, " \t\r\n");
+	if(n > 0 && (table[0] == '/' || table[0] == '#'))
+		(n, words) = sys->tokenize(contents(hd words), " \t\r\n");
+	for(i := 0; n >= 4 && i + 1 < n; i += 2) {
 		(first, second) := (hd words, hd tl words);
 		words = tl tl words;
 		case i {

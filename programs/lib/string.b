@@ -132,14 +132,15 @@ tobig(s: string, base: int): (big, string)
 toreal(s: string, base: int): (real, string)
 {
 	(negative, start) := sign(s, skipspace(s, 0));
+	if(base == 0)
+		(base, start) = radix(s, start);
+	if(base < 2 || base > MAXBASE)
+		return (0.0, s);
 	(x, end) := word(s, start);
-	if(end == start) {
-		if(base == 0)
-			(base, start) = radix(s, start);
+	if(end == start)
 		(x, end) = magnitude(s, start, base);
-		if(end == start)
-			return (0.0, s);
-	}
+	if(end == start)
+		return (0.0, s);
 	if(negative)
 		x = -x;
 	return (x, s[end:]);
@@ -184,7 +185,7 @@ word(s: string, at: int): (real, int)
 # As on Inferno, a digit must come first: .5 is not a number.
 magnitude(s: string, at, base: int): (real, int)
 {
-	if(base < 2 || base > MAXBASE || at == len s || digit(s[at]) >= base)
+	if(at == len s || digit(s[at]) >= base)
 		return (0.0, at);
 	x := 0.0;
 	point := places := 0;

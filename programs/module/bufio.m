@@ -50,11 +50,11 @@ Bufio: module
 		fd:	ref Sys->FD;	# nil when reading from memory
 		buffer:	array of byte;
 		index:	int;	# where the next byte is read or written
-		size:	int;	# the end of the input in buffer
-		dirty:	int;	# whether buffer[0:index] waits to be written
+		size:	int;	# the end of the input or output in buffer
+		dirty:	int;	# whether buffer[0:size] waits to be written
 		bufpos:	big;	# the file offset of buffer[0]
 		filpos:	big;	# the file offset of fd
-		lastop:	int;	# OREAD if there is a read to undo
+		lastop:	int;	# OREAD or OWRITE
 		mode:	int;
 	};
 };

@@ -17,7 +17,7 @@ Daytime: module
 
 	now:	fn(): int;
 	gmt:	fn(tim: int): ref Tm;
-	local:	fn(tim: int): ref Tm;	# by /locale/timezone if that opens, else GMT
+	local:	fn(tim: int): ref Tm;	# by /env/timezone or /locale/timezone, else GMT
 	tm2epoch:	fn(tm: ref Tm): int;
 
 	text:	fn(tm: ref Tm): string;	# Sat Jan 01 13:00:00 GMT 2000

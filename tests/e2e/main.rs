@@ -15,6 +15,7 @@ macro_rules! trials {
 
 mod cases;
 mod editors;
+mod files;
 mod generated;
 mod limits;
 mod loading;
@@ -47,6 +48,7 @@ fn main() -> ExitCode {
         workloads::trials(),
         cases::trials(),
         editors::trials(),
+        files::trials(),
         limits::trials(),
         loading::trials(),
         paper::trials(),

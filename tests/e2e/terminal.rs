@@ -99,7 +99,8 @@ fn a_long_run_shows_progress() {
     let mut terminal = Terminal::start(scratch.command("--mode exact --timeout 100 -f main.b"));
     terminal.wait_for("opcodes; Ctrl-C reports now; --mode sample");
     kill_process(Pid::from_child(&terminal.child), Signal::INT).unwrap();
-    let text = terminal.finish().exits(130).stdout;
+    let text = terminal.finish().stdout;
+    assert!(text.contains("interrupted by SIGINT"), "{text}");
     let after_erasing = text.rsplit("\r\x1b[K").next().unwrap();
     assert!(after_erasing.contains("-- main.b") && !after_erasing.contains("Ctrl-C reports"));
 }

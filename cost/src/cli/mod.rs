@@ -3,7 +3,7 @@
 //! Each command is a variant of `Command`, and a file with its `Args` and its `run`. They share:
 //!
 //! - `arguments`: the options that find a program and limit it, and the VM that they describe;
-//! - `supervise`: running to an end under limits and signals;
+//! - `supervise`: running to an end under limits and `signals`;
 //! - `input`: saved profiles and result lines, from files or standard input;
 //! - `output`: standard output, colour, and files that are replaced whole or not at all;
 //! - `status`: errors and exit statuses.
@@ -12,6 +12,7 @@ mod arguments;
 mod input;
 mod output;
 mod progress;
+mod signals;
 mod status;
 mod supervise;
 
@@ -139,7 +140,7 @@ impl Cli {
 /// Does what the process's arguments ask.
 pub fn main() -> ExitCode {
     let cli = Cli::from_words(std::env::args_os().collect()).unwrap_or_else(|usage| usage.exit());
-    cli.run().unwrap_or_else(|problem| problem.show()).into()
+    cli.run().unwrap_or_else(|problem| problem.show()).exit()
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `cost PROGRAM`: run under the profiler, and report.
 
 use std::io::{self, IsTerminal};
+use std::rc::Rc;
 use std::time::Duration;
 
 use clap::ValueHint;
@@ -99,7 +100,7 @@ impl Args {
 pub fn run(args: Args) -> Result {
     let argv = args.argv()?;
     let program = args.source.compile(&argv[0])?;
-    let reporter = args.report.open()?;
+    let reporter = Rc::new(args.report.open()?);
     reporter.destination.refuse_sources(&program.sources().files_read())?;
     reporter.destination.keep(&argv[1..], "an argument of the program");
     args.warn_of_unused(&reporter);
@@ -108,6 +109,13 @@ pub fn run(args: Args) -> Result {
     if !reporter.uses_stdout() {
         supervisor.grace = GRACE_FOR_A_FILE;
     }
+    supervisor.report_on_request({
+        let (reporter, program) = (reporter.clone(), program.clone());
+        move |profile| {
+            reporter.destination.keep(&program.sources().files_read(), "a source file");
+            let _ = reporter.write(profile).map_err(|problem| problem.show());
+        }
+    })?;
     let (host, settings) = (host(&args, &supervisor, &reporter)?, args.measure.settings());
     let printed = reporter.saves_profile().then(Printed::default);
     let host = Watch::new(host, &reporter.destination, printed.clone());
@@ -115,8 +123,8 @@ pub fn run(args: Args) -> Result {
     let (mut profile, end, script) = recorded.profile(&supervisor)?;
     profile.output_crc32 = printed.as_ref().map(Printed::crc32);
     end.show();
-    // Tools such as `timeout` send a signal twice, and the second must not cost the report.
-    if !matches!(end.status, Status::Interrupted(_)) {
+    // A file is finished before a signal is obeyed. A reader may keep the report waiting for ever.
+    if reporter.uses_stdout() {
         supervisor.release();
     }
 
@@ -124,7 +132,7 @@ pub fn run(args: Args) -> Result {
     reporter.write(&profile)?;
     // The system takes all this back faster than it could be freed.
     std::mem::forget((script, profile));
-    Ok(end.status)
+    Ok(supervisor.take_signal().map_or(end.status, Status::Interrupted))
 }
 
 fn host(args: &Args, supervisor: &Supervisor, reporter: &Reporter) -> Result<Box<dyn Host>> {

@@ -88,7 +88,9 @@ impl Recorded {
             let record = || {
                 Recording::new(launch.clone(), recorder.clone(), vm.steps(), end.failure.clone())
             };
-            let recording = || has_room.then(|| recording.get_or_init(record).clone());
+            // A replay would run to its end the long call that a signal or the time limit cut off.
+            let can_replay = has_room && !supervisor.has_ended_a_run();
+            let recording = || can_replay.then(|| recording.get_or_init(record).clone());
             profiler.replay(vm, was_cut_short, &Default::default(), recording);
         }
         Ok((Profile { ending: end.ending.clone(), ..script.profile().unwrap_or_default() }, end))

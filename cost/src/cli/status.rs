@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use cost_compiler::Diagnostics;
 
-use super::output;
+use super::{output, signals};
 
 /// What a command gives. An error is shown by the caller.
 pub type Result<T = Status> = std::result::Result<T, Problem>;
@@ -21,13 +21,17 @@ pub enum Status {
     Interrupted(i32),
 }
 
-impl From<Status> for ExitCode {
-    fn from(status: Status) -> ExitCode {
-        ExitCode::from(match status {
+impl Status {
+    /// What `main` returns. An interrupted command does not return: it dies of its signal.
+    pub fn exit(self) -> ExitCode {
+        ExitCode::from(match self {
             Status::Success => 0,
             Status::Failed => 1,
             Status::Refused => 2,
-            Status::Interrupted(signal) => 128 + signal as u8,
+            Status::Interrupted(signal) => {
+                signals::die_of(signal);
+                128 + signal as u8
+            }
         })
     }
 }

@@ -3,11 +3,10 @@
 use std::fs::File;
 use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::ValueHint;
 use cost_vm::host::OsHost;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT};
+use signal_hook::consts::SIGINT;
 
 use super::arguments::{Limits, SourceArgs, size};
 use super::output;
@@ -16,9 +15,6 @@ use super::recorded::Recorded;
 use super::status::{Problem, Result, Status};
 use super::supervise::Supervisor;
 use crate::step::{Run, Stepper, plain, screen};
-
-/// Tools such as `timeout` send a signal twice, and the second must not end the stepping.
-const ECHO_OF_A_SIGNAL: Duration = Duration::from_millis(50);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,7 +47,6 @@ pub fn run(args: Args) -> Result {
     let (run, status) = first_pass(&args, &supervisor)?;
     let status = match status {
         Status::Interrupted(SIGINT) => {
-            std::thread::sleep(ECHO_OF_A_SIGNAL);
             supervisor.take_signal();
             Status::Success
         }
@@ -61,7 +56,6 @@ pub fn run(args: Args) -> Result {
     let mut stepper = Stepper::new(&run);
     let is_capable = std::env::var("TERM").as_deref() != Ok("dumb");
     if io::stdin().is_terminal() && io::stdout().is_terminal() && is_capable {
-        supervisor.catch([SIGHUP, SIGQUIT])?;
         let viewed = screen::run(&mut stepper, &|| supervisor.has_signal());
         return match supervisor.take_signal() {
             Some(signal) => Ok(Status::Interrupted(signal)),

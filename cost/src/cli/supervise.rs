@@ -3,25 +3,28 @@
 //! Whatever wants attention sets the VM's stop flag, and one loop looks at why.
 
 use std::io::{self, ErrorKind};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::os::fd::AsFd;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use cost_vm::host::{Host, OsHost};
 use cost_vm::{Failure, Outcome, Trace, Vm};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 use super::arguments::Limits;
 use super::output;
 use super::progress::Progress;
+use super::signals::Signals;
 use super::status::{Result, Status};
 use crate::profile::{Ending, Mode};
 use crate::view::format::counted;
 use crate::{Builder, Profile, Script, Settings};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
+/// How long a full pipe is given to drain, once a run has been cut short.
+const STALLED_AFTER: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 /// How a run ended.
 #[derive(Debug)]
@@ -44,6 +47,12 @@ impl End {
         End { ending, status: Status::Success, message: None, failure: None }
     }
 
+    fn failed(failure: Failure) -> End {
+        let message = (!failure.cause.is_exit_status()).then(|| failure.to_string());
+        let ending = Ending::Failed(failure.headline());
+        End { ending, status: Status::Failed, message, failure: Some(failure) }
+    }
+
     /// The run was cut short for this reason, wherever it had got to.
     fn cut_short(vm: &Vm, reason: &str, status: Status) -> End {
         let first = || vm.threads().map(|(thread, _)| thread.id).min();
@@ -58,33 +67,35 @@ impl End {
     }
 }
 
-/// Catches Ctrl-C and SIGTERM from its making, and watches over any number of runs.
+type WriteReport = Box<dyn Fn(&Profile)>;
+
+/// Catches signals from its making, and watches over any number of runs.
 pub struct Supervisor {
     limits: Limits,
     stop: Arc<AtomicBool>,
-    /// The signal that has come and not been dealt with, or 0.
-    signal: Arc<AtomicUsize>,
-    /// Whether signals end the process again.
-    released: Arc<AtomicBool>,
+    /// Set with `stop` when the run is to end, and not only to be looked at.
+    must_end: Arc<AtomicBool>,
+    signals: Arc<Signals>,
     output_error: Arc<OnceLock<ErrorKind>>,
     progress: Option<Progress>,
+    report_so_far: Option<WriteReport>,
     /// How long a program may go on once nobody reads its output.
     pub grace: Duration,
 }
 
 impl Supervisor {
     pub fn new(limits: &Limits) -> Result<Supervisor> {
-        let supervisor = Supervisor {
+        let [stop, must_end]: [Arc<AtomicBool>; 2] = Default::default();
+        Ok(Supervisor {
             limits: limits.clone(),
-            stop: Arc::default(),
-            signal: Arc::default(),
-            released: Arc::default(),
+            signals: Signals::catch([must_end.clone(), stop.clone()])?,
+            stop,
+            must_end,
             output_error: Arc::default(),
             progress: None,
+            report_so_far: None,
             grace: Duration::ZERO,
-        };
-        supervisor.catch([SIGINT, SIGTERM])?;
-        Ok(supervisor)
+        })
     }
 
     /// One that shows how a profile in `mode` is getting on, if there is a terminal.
@@ -92,22 +103,24 @@ impl Supervisor {
         Ok(Supervisor { progress: Progress::on_terminal(mode), ..Supervisor::new(limits)? })
     }
 
-    pub fn catch(&self, signals: [i32; 2]) -> Result<()> {
-        for signal in signals {
-            flag::register_conditional_default(signal, self.released.clone())?;
-            flag::register_usize(signal, self.signal.clone(), signal as usize)?;
-            flag::register(signal, self.stop.clone())?;
-        }
-        Ok(())
+    /// Makes SIGUSR1 hand `write` the profile so far, after which the run goes on.
+    pub fn report_on_request(&mut self, write: impl Fn(&Profile) + 'static) -> Result<()> {
+        self.report_so_far = Some(Box::new(write));
+        Ok(self.signals.catch_report_requests(self.stop.clone())?)
+    }
+
+    /// Whether a signal or the time limit has called for the end of a run.
+    pub fn has_ended_a_run(&self) -> bool {
+        self.must_end.load(SeqCst)
     }
 
     pub fn has_signal(&self) -> bool {
-        self.signal.load(SeqCst) != 0
+        self.signals.pending().is_some()
     }
 
-    /// The signal that has come and not been dealt with.
+    /// The signal that has come. Until it is taken, another ends the process at once.
     pub fn take_signal(&self) -> Option<i32> {
-        Some(self.signal.swap(0, SeqCst) as i32).filter(|&signal| signal != 0)
+        self.signals.take()
     }
 
     /// For a script that this is to run.
@@ -115,10 +128,11 @@ impl Supervisor {
         Script::builder().stop_flag(self.stop.clone())
     }
 
-    /// Makes a run end when `host`'s standard output has lost its reader.
+    /// Makes a run end when `host`'s standard output has lost its reader, and lets one end
+    /// while that reader is stalled.
     pub fn watch_output(&self, host: OsHost) -> OsHost {
         let (error, stop) = (self.output_error.clone(), self.stop.clone());
-        host.on_stdout_error(move |cause| {
+        host.abandon_output_on(&self.must_end).on_stdout_error(move |cause| {
             error.get_or_init(|| cause.kind());
             stop.store(true, SeqCst);
         })
@@ -142,7 +156,20 @@ impl Supervisor {
 
     /// Runs a script, made from [`builder`](Self::builder) and started, plain or profiled.
     pub fn run(&self, script: &mut Script) -> Result<End> {
-        let end = self.run_to_end(script);
+        self.run_with(script, Script::run)
+    }
+
+    /// As [`run`](Self::run), with `advance` in place of [`Script::run`].
+    pub fn run_with(
+        &self,
+        script: &mut Script,
+        advance: impl FnMut(&mut Script, u64) -> Outcome,
+    ) -> Result<End> {
+        let end = self.run_to_end(script, advance);
+        script.vm_mut().remove_temporary_files();
+        if self.has_ended_a_run() {
+            bypass_stalled_readers()?;
+        }
         self.progress.iter().for_each(Progress::hide);
         let mut end = end?;
         if let Some(&cause) = self.output_error.get().filter(|&&e| e != ErrorKind::BrokenPipe) {
@@ -152,50 +179,66 @@ impl Supervisor {
         Ok(end)
     }
 
-    fn run_to_end(&self, script: &mut Script) -> Result<End> {
+    fn run_to_end(
+        &self,
+        script: &mut Script,
+        mut advance: impl FnMut(&mut Script, u64) -> Outcome,
+    ) -> Result<End> {
         let (started, first_step) = (Instant::now(), script.vm().steps());
+        let steps = |script: &Script| script.vm().steps() - first_step;
         let max_steps = self.limits.max_steps.unwrap_or(u64::MAX);
-        let _deadline = self.limits.timeout.map(|timeout| self.alarm(timeout)).transpose()?;
-        let _ticks = self.progress.as_ref().map(|_| self.alarm(PROGRESS_INTERVAL)).transpose()?;
+        let _deadline = self
+            .limits
+            .timeout
+            .map(|limit| alarm(limit, &[&self.must_end, &self.stop]))
+            .transpose()?;
+        let _ticks =
+            self.progress.as_ref().map(|_| alarm(PROGRESS_INTERVAL, &[&self.stop])).transpose()?;
         let mut unread_since = None;
         loop {
-            match script.run(max_steps - (script.vm().steps() - first_step)) {
-                Outcome::Stopped => self.stop.store(false, SeqCst),
+            let outcome = advance(script, max_steps - steps(script));
+            self.stop.store(false, SeqCst);
+            // Even a run that has just ended may have had its last output cut off.
+            if let Some(end) = self.interruption(script.vm(), started.elapsed()) {
+                return Ok(end);
+            }
+            match outcome {
+                Outcome::Stopped => {}
                 Outcome::Finished => return Ok(End::quiet(Ending::Finished)),
+                Outcome::Failed(failure) => return Ok(End::failed(failure)),
                 Outcome::Paused => {
                     let limit = counted(max_steps, "opcode");
                     let reason = format!("the step limit of {limit} was reached (--max-steps)");
                     return Ok(End::cut_short(script.vm(), &reason, Status::Failed));
                 }
-                Outcome::Failed(failure) => {
-                    let (ending, message) =
-                        (Ending::Failed(failure.headline()), failure.to_string());
-                    let (message, failure) = (Some(message), Some(failure));
-                    return Ok(End { ending, status: Status::Failed, message, failure });
-                }
-            }
-            if let Some(end) = self.interruption(script.vm(), started.elapsed()) {
-                return Ok(end);
             }
             if self.output_error.get() == Some(&ErrorKind::BrokenPipe) {
-                if unread_since.as_ref().map_or(Duration::ZERO, |(at, _)| Instant::elapsed(at))
-                    >= self.grace
-                {
+                let (since, _) = match &unread_since {
+                    Some(known) => known,
+                    None => {
+                        unread_since.insert((Instant::now(), alarm(self.grace, &[&self.stop])?))
+                    }
+                };
+                if since.elapsed() >= self.grace {
                     return Ok(End::quiet(Ending::Interrupted("SIGPIPE".into())));
                 }
-                if unread_since.is_none() {
-                    unread_since = Some((Instant::now(), self.alarm(self.grace)?));
-                }
+            }
+            if let Some(write) = &self.report_so_far
+                && self.signals.take_report_request()
+                && let Some(profile) = script.profile()
+            {
+                self.progress.iter().for_each(Progress::hide);
+                write(&Profile { ending: Ending::Interrupted("SIGUSR1".into()), ..profile });
             }
             if let Some(progress) = &self.progress {
-                progress.show(started.elapsed(), script.vm().steps() - first_step);
+                progress.show(started.elapsed(), steps(script));
             }
         }
     }
 
     /// The end that a signal or the time limit calls for.
     fn interruption(&self, vm: &Vm, elapsed: Duration) -> Option<End> {
-        if let Some(signal) = self.take_signal() {
+        if let Some(signal) = self.signals.pending() {
             let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
             let reason = format!("interrupted by {name}");
             let end = End::cut_short(vm, &reason, Status::Interrupted(signal));
@@ -206,19 +249,34 @@ impl Supervisor {
         Some(End::cut_short(vm, &reason, Status::Failed))
     }
 
-    /// Sets the stop flag at every `interval`, until the result is dropped.
-    fn alarm(&self, interval: Duration) -> io::Result<mpsc::Sender<()>> {
-        let ((sender, dropped), stop) = (mpsc::channel(), self.stop.clone());
-        std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
-            while dropped.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
-                stop.store(true, SeqCst);
-            }
-        })?;
-        Ok(sender)
+    /// Lets the first signal end the process again.
+    pub fn release(&self) {
+        self.signals.release();
     }
+}
 
-    /// Lets Ctrl-C and SIGTERM end the process again.
-    pub fn release(self) {
-        self.released.store(true, SeqCst);
+/// Sets `flags` at every `interval`, until the result is dropped.
+fn alarm(interval: Duration, flags: &[&Arc<AtomicBool>]) -> io::Result<mpsc::Sender<()>> {
+    let (sender, dropped) = mpsc::channel();
+    let flags: Vec<_> = flags.iter().copied().cloned().collect();
+    std::thread::Builder::new().stack_size(64 << 10).spawn(move || {
+        while dropped.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+            flags.iter().for_each(|flag| flag.store(true, SeqCst));
+        }
+    })?;
+    Ok(sender)
+}
+
+/// A run that has been cut short must not go on to wait for a reader that has stopped reading.
+/// Messages for such a reader are dropped, and a report for one goes to standard error.
+fn bypass_stalled_readers() -> io::Result<()> {
+    fn is_stalled(stream: impl AsFd) -> bool {
+        poll(&mut [PollFd::new(&stream, PollFlags::OUT)], Some(&STALLED_AFTER)) == Ok(0)
     }
+    if is_stalled(io::stderr()) {
+        rustix::stdio::dup2_stderr(std::fs::File::options().write(true).open("/dev/null")?)?;
+    } else if is_stalled(io::stdout()) {
+        rustix::stdio::dup2_stdout(io::stderr())?;
+    }
+    Ok(())
 }

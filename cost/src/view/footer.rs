@@ -109,6 +109,9 @@ pub fn ending(report: &Report) -> String {
     match &report.profile.ending {
         Ending::Finished => format!("{subject} finished."),
         Ending::Failed(why) => format!("{subject} failed: {}", super::format::clip(why, 400)),
+        Ending::Interrupted(signal) if signal == "SIGUSR1" => {
+            format!("{subject} had not ended: SIGUSR1 asked for this report.")
+        }
         Ending::Interrupted(signal) => format!("{subject} was interrupted by {signal}."),
     }
 }

@@ -77,11 +77,12 @@ impl Terminal {
     }
 
     #[track_caller]
-    fn assert_ends_restored(&mut self, status: u32) {
+    fn assert_ends_restored(&mut self, is_signalled: bool) {
         while let Ok(bytes) = self.output.recv_timeout(PATIENCE) {
             self.parser.process(&bytes);
         }
-        assert_eq!(self.child.wait().unwrap().exit_code(), status);
+        let status = self.child.wait().unwrap();
+        assert_eq!((status.signal().is_some(), status.success()), (is_signalled, !is_signalled));
         assert!(!self.parser.screen().alternate_screen() && !self.parser.screen().hide_cursor());
         assert_eq!(format!("{:?}", self.master.get_termios().unwrap()), self.modes);
     }
@@ -121,7 +122,7 @@ fn a_new_user_finds_every_pane_and_key() {
     terminal.press(" c", &["the program has finished", "done -23"]);
     terminal.press("h", &["hot 1: calls.b:"]);
     terminal.press("q", &[]);
-    terminal.assert_ends_restored(0);
+    terminal.assert_ends_restored(false);
     terminal.press("", &["sum 2\nsum 8\nsum 32\ndone -23"]);
 }
 
@@ -142,17 +143,17 @@ fn the_view_follows_the_size_of_the_terminal() {
         &["n := sys->read(tsfd, buf, len buf);", "return big string buf[0:n];", "W watch"],
     );
     terminal.press(CONTROL_C, &[]);
-    terminal.assert_ends_restored(0);
+    terminal.assert_ends_restored(false);
 }
 
 #[test]
 fn a_signal_leaves_the_terminal_as_it_was() {
-    for (name, number) in [("HUP", 1), ("INT", 2), ("TERM", 15)] {
+    for name in ["HUP", "INT", "TERM"] {
         let mut terminal = Terminal::step("fault.b");
         terminal.press("", &["─ meter"]);
         terminal.press("c", &["fault at fault.b:17", "a=array[3], i=3"]);
         signal(terminal.child.process_id().unwrap(), name);
-        terminal.assert_ends_restored(128 + number);
+        terminal.assert_ends_restored(true);
     }
 }
 
@@ -163,5 +164,5 @@ fn control_c_in_the_first_pass_steps_through_what_ran() {
     terminal.press(CONTROL_C, &["interrupted by SIGINT", "─ meter"]);
     terminal.press("c:threads 1\r", &["answer = 42", "1 waiting"]);
     terminal.press("q", &[]);
-    terminal.assert_ends_restored(0);
+    terminal.assert_ends_restored(false);
 }

@@ -78,6 +78,9 @@ struct DirectoryMade;
 /// The calls that `$Sys` makes. `mode` is `OREAD` or its kin.
 impl System {
     pub(crate) fn open(&mut self, thread: u32, path: &str, mode: i32) -> SysResult<Descriptor> {
+        if mode & OEXCL != 0 {
+            return Err(BAD_ARGUMENT);
+        }
         self.open_as(thread, path, access_of(mode)?, mode)
     }
 
