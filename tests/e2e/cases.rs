@@ -185,11 +185,14 @@ impl Case {
         for budget in [1, 7, 1000, u64::MAX] {
             let (scratch, stdout) = (self.scratch(), Captured::default());
             let mut script = self.hosted(&scratch, stdout.clone());
+            let before = script.vm().work();
             let outcome =
                 std::iter::repeat_with(|| script.run(budget)).find(|o| *o != Outcome::Paused);
             assert_eq!(outcome == Some(Outcome::Finished), self.status() == 0, "{outcome:?}");
             assert_eq!(stdout.text(), self.output(), "on a budget of {budget}");
-            steps.insert(script.vm().steps());
+            steps.insert((script.vm().steps(), script.vm().work()));
+            let charged: u64 = script.vm().tallies().iter().map(|tally| tally.work).sum();
+            assert_eq!(charged, script.vm().work() - before, "work that no instruction did");
             if script.vm().threads().next().is_none() {
                 assert_leaves_no_heap(script);
             }

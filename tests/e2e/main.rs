@@ -19,12 +19,14 @@ mod files;
 mod generated;
 mod limits;
 mod loading;
+mod memory;
 mod paper;
 mod reports;
 mod scratch;
 mod signals;
 mod terminal;
 mod usage;
+mod work;
 mod workloads;
 
 use std::process::ExitCode;
@@ -51,11 +53,13 @@ fn main() -> ExitCode {
         files::trials(),
         limits::trials(),
         loading::trials(),
+        memory::trials(),
         paper::trials(),
         reports::trials(),
         signals::trials(),
         terminal::trials(),
         usage::trials(),
+        work::trials(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
 }

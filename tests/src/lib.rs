@@ -47,16 +47,18 @@ pub fn cause<T: Debug>(result: Result<T, Error>) -> Cause {
     failure.cause
 }
 
-/// Checks that two runs executed each instruction, and made each call, equally often.
+/// Checks that two runs executed each instruction, and made each call, equally often, with equal
+/// work and memory.
 #[track_caller]
 pub fn assert_same_counts(one: &Profile, other: &Profile) {
     assert_eq!(one.instructions.len(), other.instructions.len());
     for (a, b) in one.instructions.iter().zip(&other.instructions) {
         let place = format!("{}:{} {}", one.files[a.file].path, a.line, a.op);
         let modes = (one.mode, other.mode);
-        assert_eq!((a.count, a.taken), (b.count, b.taken), "{place}, in {modes:?}");
+        assert_eq!((a.count, a.taken, a.work), (b.count, b.taken, b.work), "{place}, in {modes:?}");
     }
     assert_eq!(one.calls, other.calls);
+    assert_eq!(one.peak_heap_bytes, other.peak_heap_bytes);
 }
 
 /// Checks that a script whose threads have all ended leaves nothing on the heap.

@@ -18,6 +18,7 @@ mod outcome;
 mod system;
 #[doc(hidden)]
 pub mod text;
+mod work;
 
 pub use heap::Allocations;
 pub use machine::*;

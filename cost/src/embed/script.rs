@@ -30,7 +30,13 @@ impl Budget {
     #[inline]
     fn spend(self, vm: &mut Vm, run: impl FnOnce(&mut Vm, u64) -> Outcome) -> Outcome {
         match self {
-            Budget::Opcodes(opcodes) | Budget::Work(opcodes) => run(vm, opcodes),
+            Budget::Opcodes(opcodes) => run(vm, opcodes),
+            Budget::Work(work) => {
+                vm.set_work_limit(vm.work().saturating_add(work));
+                let outcome = run(vm, u64::MAX);
+                vm.set_work_limit(u64::MAX);
+                outcome
+            }
         }
     }
 }

@@ -1,12 +1,13 @@
 //! pprof's gzipped protocol buffer: a sample for each instruction in each frame, labelled with its opcode.
 
+use std::cmp::Reverse;
 use std::io::{self, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use indexmap::{IndexMap, IndexSet};
 use prost::Message;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ledger::{self, Amount, Ledger};
 use super::stacks::{Entry, Stacks};
@@ -17,6 +18,21 @@ use crate::stats::apportion;
 /// Every frame of a function gets a share of every instruction, unless that would take this many
 /// times as many samples as the function has frames and instructions.
 const MOST_SAMPLES_EACH: usize = 16;
+
+/// The sample types for memory, under the names that Go gives them. `inuse` is at the run's end.
+const MEMORY_TYPES: [(&str, &str); 4] = [
+    ("alloc_objects", "count"),
+    ("alloc_space", "bytes"),
+    ("inuse_objects", "count"),
+    ("inuse_space", "bytes"),
+];
+
+/// A sample's values, or their types. Memory goes before the last, which pprof shows by default.
+fn in_order<T: Copy>(report: &Report, amount: [T; 2], memory: [T; 4]) -> Vec<T> {
+    let known = if report.profile.memory.is_some() { &memory[..] } else { &memory[..2] };
+    let (others, last) = amount[..ledger::measures(report)].split_at(ledger::measures(report) - 1);
+    [others, known, last].concat()
+}
 
 /// The parts of pprof's `profile.proto` that are used here. Numbers that name text index `strings`.
 mod proto {
@@ -156,8 +172,8 @@ impl Tables<'_> {
         let report = self.report;
         let unit = if report.totals.is_timed() { "nanoseconds" } else { "count" };
         let name = report.totals.measure.noun().replace(' ', "_");
-        let types = [("opcodes", "count"), (&name, unit)].into_iter();
-        let sample_types = (types.take(ledger::measures(report)))
+        let types = in_order(report, [("opcodes", "count"), (&name, unit)], MEMORY_TYPES);
+        let sample_types = (types.into_iter())
             .map(|(name, unit)| proto::ValueType {
                 name: self.string(name),
                 unit: self.string(unit),
@@ -201,6 +217,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let profile = report.profile;
     let ledger = Ledger::new(report);
     let stacks = Stacks::new(&ledger.tree);
+    let memory = memory_by_frame(report, &ledger);
     let strings = [String::new()].into_iter().collect();
     let mut tables =
         Tables { report, strings, functions: IndexSet::default(), locations: IndexSet::default() };
@@ -224,7 +241,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                 let builtins = ledger.take_builtins(ran[index], &mut amount).into_iter();
                 let builtins = builtins.map(|(calls, part)| (Some(calls.function), part));
                 for (builtin, amount) in [(None, amount)].into_iter().chain(builtins) {
-                    let values = amount[..ledger::measures(report)].to_vec();
+                    let values = in_order(report, amount, [0; 4]);
                     if values.iter().all(|&value| value == 0) {
                         continue;
                     }
@@ -239,6 +256,14 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
                     });
                 }
             }
+            for &(site, memory) in memory.get(&frame).into_iter().flatten() {
+                let line = tables.location(Ok(function), profile.instructions[site].line);
+                samples.push(proto::Sample {
+                    locations: [&[line], &callers[..]].concat(),
+                    values: in_order(report, [0; 2], memory),
+                    labels: vec![tables.label("thread", &thread)],
+                });
+            }
             // Messages written one after another read as one, so samples need not be kept.
             let part = proto::Profile { samples, ..Default::default() };
             gzip.write_all(&part.encode_to_vec())?;
@@ -246,6 +271,37 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     }
     gzip.write_all(&tables.finish().encode_to_vec())?;
     gzip.try_finish()
+}
+
+/// For each frame, the instructions that allocated in it, with a value for each of
+/// [`MEMORY_TYPES`]. Memory is known by instruction, so it is shared among the function's busiest
+/// frames by the opcodes that they ran.
+fn memory_by_frame(report: &Report, ledger: &Ledger) -> FxHashMap<usize, Vec<(usize, [u64; 4])>> {
+    let code = &report.profile.instructions;
+    let mut by_site: Vec<_> =
+        code.iter().map(|it| [it.allocations, it.allocated_bytes, 0, 0]).collect();
+    for holding in report.profile.memory.iter().flat_map(|memory| &memory.end) {
+        let Some([.., objects, bytes]) = holding.instruction.map(|site| &mut by_site[site]) else {
+            continue;
+        };
+        (*objects, *bytes) = (*objects + holding.objects, *bytes + holding.bytes);
+    }
+    let mut by_frame = FxHashMap::<_, Vec<_>>::default();
+    for (function, frames) in report.profile.functions.iter().zip(&ledger.frames_by_function) {
+        let (mut frames, steps) = (frames.clone(), |frame: &usize| ledger.frames[*frame][0]);
+        frames.sort_by_key(|frame| Reverse(steps(frame)));
+        let weights: Vec<u64> = frames.iter().take(MOST_SAMPLES_EACH).map(steps).collect();
+        for site in function.instructions.clone().filter(|&site| by_site[site] != [0; 4]) {
+            let parts = by_site[site].map(|whole| apportion(whole, &weights));
+            for (place, &frame) in frames.iter().enumerate().take(weights.len()) {
+                by_frame
+                    .entry(frame)
+                    .or_default()
+                    .push((site, parts.each_ref().map(|part| part[place])));
+            }
+        }
+    }
+    by_frame
 }
 
 /// The cost of a function's instructions, to be shared among its frames so that both keep their totals.

@@ -54,6 +54,7 @@ impl Recorder {
             calls: calls(vm, &tallies),
             threads,
             peak_heap_bytes: vm.peak_heap_bytes(),
+            memory: Some(self.heap.memory(vm)),
             ..Profile::default()
         };
         add_code(&mut profile, vm, &files, tallies);
@@ -209,6 +210,7 @@ fn add_code(profile: &mut Profile, vm: &Vm, files: &Files, tallies: Vec<Tally>) 
                     begins_statement: instruction.begins_statement,
                     fused: vm.is_fused(site),
                     count: tally.count,
+                    work: Some(tally.work),
                     taken: tally.taken,
                     arms: tally.arms.iter().map(|arm| arm.1).collect(),
                     passes_value: matches!(

@@ -79,7 +79,7 @@ impl Findings {
         let stack = self.threads.stack(thread);
         self.stamps.count += reading.tape.stamps.len().saturating_sub(1) as u64;
         let mut executions = reading.tape.executions().enumerate().peekable();
-        while let Some((_, (first, _))) = executions.peek() {
+        while let Some(&(start, (first, _))) = executions.peek() {
             self.tree.arrive(stack, &reading.code[first.site]);
             let (mut pass, mut steps, mut spent_ns) = (stack.top.pass, 0, 0.0);
             for (place, (stamp, ns)) in &mut executions {
@@ -98,23 +98,31 @@ impl Findings {
                 break;
             }
             stack.top.pass = pass;
-            self.tree.charge(stack.top.node, steps, spent_ns);
+            let stamps = &reading.tape.stamps[start..];
+            let work = u64::from(steps) + stamps[steps as usize].work - stamps[0].work;
+            self.tree.charge(stack.top.node, steps, work, spent_ns);
         }
     }
 
     /// Follows a thread through a free stretch, from the step where it began to where it ended.
     pub fn follow(&mut self, thread: ThreadId, stretch: &Stretch, code: &Code) {
-        let (stack, mut step) = (self.threads.stack(thread), stretch.steps.start);
-        for Transfer { from, to, step: next_step } in stretch.transfers() {
-            self.tree.charge(stack.top.node, (next_step - step) as u32, 0.0);
+        let stack = self.threads.stack(thread);
+        let (mut step, mut work) = (stretch.steps.start, stretch.work.start);
+        for Transfer { from, to, step: next_step, work: next_work } in stretch.transfers() {
+            self.tree.charge(stack.top.node, (next_step - step) as u32, next_work - work, 0.0);
             match code[from].flow {
                 Flow::Return => stack.begin_return(),
                 _ => stack.begin_call(from),
             }
             self.tree.arrive(stack, &code[to]);
-            step = next_step;
+            (step, work) = (next_step, next_work);
         }
-        self.tree.charge(stack.top.node, (stretch.steps.end - step) as u32, 0.0);
+        self.tree.charge(
+            stack.top.node,
+            (stretch.steps.end - step) as u32,
+            stretch.work.end - work,
+            0.0,
+        );
     }
 
     /// Follows an exception that a thread caught after unwinding this many frames.

@@ -11,6 +11,7 @@ mod code;
 mod cpu_time;
 mod findings;
 mod means;
+mod memory;
 mod moments;
 mod null;
 mod observations;
@@ -112,6 +113,7 @@ impl Profiler {
     #[inline]
     pub fn run(&mut self, vm: &mut Vm, budget: u64) -> Outcome {
         self.begin(vm);
+        vm.track_allocations();
         vm.set_marker(self.recorder.observer.marker());
         self.recorder.resume();
         let outcome = vm.run(&mut self.recorder, budget);

@@ -5,6 +5,7 @@ use super::clock::Clock;
 use super::code::Code;
 use super::cpu_time::Moment;
 use super::findings::Findings;
+use super::memory::HeapWatch;
 use super::null::Null;
 use super::observer::Observer;
 use super::pacing::Pacer;
@@ -55,6 +56,7 @@ pub(super) struct Recorder {
     pub observer: Observer,
     pub regions: Regions,
     pub findings: Findings,
+    pub heap: HeapWatch,
     /// Writes what the program reads from `/dev/kpdata`.
     pub table: fn(&Profile) -> String,
     pacer: Pacer,
@@ -82,6 +84,7 @@ impl Recorder {
             observer: Observer::default(),
             regions: Regions::default(),
             findings,
+            heap: HeapWatch::new(),
             table: |_| String::new(),
             pacer: Pacer::new(settings.mode, 0, began),
             phase: Phase::Unmeasured,
@@ -228,7 +231,7 @@ impl Recorder {
                 .tree
                 .arrive(self.findings.threads.stack(thread), &self.code[vm.next_site()]);
         }
-        Pace::Free(u64::MAX)
+        Pace::Free(self.heap.steps_left(vm))
     }
 
     fn run_free(&mut self, steps: u64) -> Pace {
@@ -279,6 +282,7 @@ impl Recorder {
     }
 
     fn finish_chore(&mut self, chore: Chore, vm: &Vm) {
+        self.heap.has_waited |= chore == Chore::Idle;
         let (Phase::Chore { since }, clock) = (self.phase, &self.tape.clock) else { return };
         let now = Moment::now(clock);
         let wall_ns = clock.between(since.ticks, now.ticks);
@@ -382,6 +386,11 @@ impl Probe for Recorder {
 
     #[inline(always)]
     fn pace(&mut self, vm: &mut Control) -> Pace {
+        if self.heap.is_due(vm) {
+            self.observer.watch(false);
+            self.read_tape();
+            self.heap.look(vm);
+        }
         if self.follows_calls() {
             return self.follow(vm);
         }

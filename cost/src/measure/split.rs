@@ -45,7 +45,8 @@ pub(super) fn tree(nodes: Nodes, profile: &Profile, rates: &Rates) -> Vec<Node> 
             |of: &dyn Fn(usize) -> f64| own.iter().map(|&index| of(index)).collect::<Vec<_>>();
         let per_step = |index: usize, total: f64| (total / seen[index].steps).max(0.0);
         let steps_here = whole_parts(costs[function].steps, &weights(&|index| steps[index]));
-        let work = whole_parts(costs[function].work, &weights(&|index| steps[index]));
+        let work = weights(&|index| steps[index] * per_step(index, seen[index].work).max(1.0));
+        let work = whole_parts(costs[function].work, &work);
         let times =
             weights(&|index| steps[index] * (per_step(index, seen[index].ns) + rates.dispatch_ns));
         let waits = weights(&|index| seen[index].waited.priced(rates.step_ns));

@@ -17,6 +17,8 @@ pub(super) struct Stamp {
     pub freed: u32,
     /// [`Vm::recent_growth`].
     pub growth: u64,
+    /// [`Vm::work`], which within a stretch leaves out the one unit of each instruction.
+    pub work: u64,
 }
 
 /// A probe that stamps every instruction. The first stamp only marks the start.
@@ -71,6 +73,6 @@ impl Probe for Tape {
     fn executed(&mut self, site: Site, vm: &Vm) {
         let ticks = self.clock.begin_read().wrapping_sub(self.hidden_ticks.load(Relaxed));
         let (freed, growth) = (vm.objects_freed() as u32, vm.recent_growth());
-        self.stamps.push(Stamp { ticks, site, freed, growth });
+        self.stamps.push(Stamp { ticks, site, freed, growth, work: vm.work() });
     }
 }

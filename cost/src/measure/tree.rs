@@ -29,6 +29,7 @@ pub(super) struct Path {
 pub(super) struct Seen {
     pub calls: f64,
     pub steps: f64,
+    pub work: f64,
     pub ns: f64,
     pub waited: Waited,
 }
@@ -114,9 +115,10 @@ impl Tree {
     }
 
     #[inline(always)]
-    pub fn charge(&mut self, node: u32, steps: u32, ns: f64) {
+    pub fn charge(&mut self, node: u32, steps: u32, work: u64, ns: f64) {
         let seen = &mut self.nodes[node as usize];
         seen.steps += f64::from(steps) * self.weight;
+        seen.work += work as f64 * self.weight;
         seen.ns += ns * self.weight;
     }
 

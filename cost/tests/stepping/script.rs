@@ -105,12 +105,12 @@ fn hot_goes_down_the_ranks_in_either_direction() {
     assert_in_order(
         &said.out,
         &[
-            "hot 1: length_slow.b:20 beqw",
-            "at length_slow.b:20 beqw",
-            "hot 2: length_slow.b:21 headw",
+            "hot 1: length_slow.b:21 lenl",
+            "at length_slow.b:21 lenl",
+            "hot 2: length_slow.b:20 beqw",
             "the program has finished",
             "went back",
-            "at length_slow.b:20 beqw",
+            "at length_slow.b:21 lenl",
         ],
     );
     assert_in_order(&said.errors, &["there is no rank 999"]);

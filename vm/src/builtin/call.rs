@@ -4,6 +4,7 @@ use crate::budget::Charge;
 use crate::host::{NO_DESCRIPTORS, NOT_FOUND};
 use crate::native::{Array, Context, Record, Resource, Stop};
 use crate::system::{Descriptor, Order, SysError, SysResult, System};
+use crate::work;
 
 /// The most of a path that an error string shows, so that there is room for the cause.
 const MAX_NAMED_PATH: usize = 96;
@@ -108,7 +109,9 @@ pub(super) fn count(
     cx: &mut Context,
     call: impl FnMut(&mut Context) -> SysResult<usize>,
 ) -> Result<i32, Stop> {
-    Ok(attempt(cx, call)?.map_or(-1, |count| count as i32))
+    let Some(count) = attempt(cx, call)? else { return Ok(-1) };
+    cx.add_work(work::TRANSFERRED_BYTE.of(count));
+    Ok(count as i32)
 }
 
 /// Makes a call on at most `n` bytes of `buffer`. With no buffer or a negative `n` it gives 0.

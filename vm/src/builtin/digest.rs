@@ -5,6 +5,7 @@ use sha2::Digest;
 use super::call::attempt;
 use crate::Fault;
 use crate::native::{Array, Context, NativeModule, Original, Resource, Stop};
+use crate::work;
 
 /// How much is hashed between looks at the stop flag.
 const CHUNK: usize = 1 << 22;
@@ -88,6 +89,9 @@ fn hash(
             return Err(Stop::Pause);
         }
     }
+    /// Finishing a digest hashes up to a block more.
+    const BLOCK: usize = 64;
+    cx.add_work(work::DIGESTED_BYTE.of(end + BLOCK));
     if !cx.memory.is_nil(digest) {
         let bytes = after.digest();
         cx.memory.slice_mut(digest)[..bytes.len()].copy_from_slice(&bytes);

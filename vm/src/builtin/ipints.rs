@@ -6,6 +6,7 @@ use super::call::attempt;
 use super::long::{Needs, interruptibly};
 use crate::Fault;
 use crate::native::{Array, Context, NativeModule, Resource, Stop};
+use crate::work;
 
 /// The largest integer. Most operations cannot be interrupted, so each must be short.
 const MAX_BITS: u64 = 1 << 20;
@@ -41,8 +42,19 @@ fn hold(cx: &mut Context, value: BigInt) -> Result<IPint, Stop> {
     within(value.bits(), MAX_BITS)?;
     // A copy has no spare capacity, which a result such as `a - a` may have a lot of.
     let bytes = value.bits().div_ceil(8) as usize;
+    cx.add_work(work::NUMBER.of(words(&value)));
     let resource = attempt(cx, |cx| cx.system.hold(value.clone(), bytes))?;
     Ok(Resource(resource.map(|resource| ((0,), resource))))
+}
+
+/// Its length in 64-bit words, whatever the host's are.
+fn words(value: &BigInt) -> usize {
+    value.bits().div_ceil(64) as usize
+}
+
+/// The work of multiplying or dividing two integers, a word of each at a time.
+fn products(a: &BigInt, b: &BigInt) -> u64 {
+    work::PRODUCT.of(words(a) * words(b))
 }
 
 fn within(bits: u64, limit: u64) -> Result<(), Stop> {
@@ -68,11 +80,17 @@ fn conversions(module: NativeModule) -> NativeModule {
             }))
         })
         .function("IPint.iptostr", |cx: &mut Context, a: IPint, base: i32| {
-            Ok(value(cx, &a)?.to_str_radix(radix(base)?).to_ascii_uppercase())
+            let a = value(cx, &a)?;
+            let (text, work) = (a.to_str_radix(radix(base)?).to_ascii_uppercase(), products(a, a));
+            cx.add_work(work + work::CHARACTER.of(text.len()));
+            Ok(text)
         })
         .function("IPint.strtoip", |cx: &mut Context, text: String, base: i32| {
             within(text.len() as u64, MAX_BITS / 3)?;
             let parsed = BigInt::parse_bytes(text.trim_start().as_bytes(), radix(base)?);
+            cx.add_work(
+                work::CHARACTER.of(text.len()) + parsed.as_ref().map_or(0, |a| products(a, a)),
+            );
             parsed.map_or(Ok(Resource(None)), |parsed| hold(cx, parsed))
         })
         .function("IPint.iptobytes", to_bytes)
@@ -92,10 +110,11 @@ fn radix(base: i32) -> Result<u32, Stop> {
 fn arithmetic(module: NativeModule) -> NativeModule {
     /// Adds members that make one integer from others, and perhaps from an int.
     macro_rules! members {
-        ($($name:literal($($integer:ident),* $(; $count:ident)?) => $result:expr;)*) => {
+        ($($name:literal($($integer:ident),* $(; $count:ident)?) => $result:expr $(, $work:expr)?;)*) => {
             module$(.function($name, |cx: &mut Context, $($integer: IPint),* $(, $count: i32)?| {
                 $(let $integer = value(cx, &$integer)?;)*
                 let result = $result;
+                $(cx.add_work($work);)?
                 hold(cx, result)
             }))*
         };
@@ -105,14 +124,14 @@ fn arithmetic(module: NativeModule) -> NativeModule {
         "IPint.neg"(a) => -a;
         "IPint.add"(a, b) => a + b;
         "IPint.sub"(a, b) => a - b;
-        "IPint.mul"(a, b) => a * b;
-        "IPint.mod"(a, b) => modulo(a, b)?;
+        "IPint.mul"(a, b) => a * b, products(a, b);
+        "IPint.mod"(a, b) => modulo(a, b)?, products(a, b);
         "IPint.and"(a, b) => a & b;
         "IPint.ori"(a, b) => a | b;
         "IPint.xor"(a, b) => a ^ b;
         "IPint.shl"(a; n) => shift(a, n.into())?;
         "IPint.shr"(a; n) => shift(a, -i64::from(n))?;
-        "IPint.invert"(a, modulus) => inverse(a, modulus)?;
+        "IPint.invert"(a, modulus) => inverse(a, modulus)?, modulus.bits() * work::OBJECT.of(8 + words(modulus));
     };
     module.function("IPint.div", divide).function("IPint.expmod", power)
 }
@@ -125,6 +144,7 @@ fn divide(cx: &mut Context, a: IPint, b: IPint) -> Result<(IPint, IPint), Stop> 
     let (a, b) = (value(cx, &a)?, divisor(value(cx, &b)?)?);
     let quotient = a / b;
     let remainder = a - &quotient * b;
+    cx.add_work(2 * products(&quotient, b));
     Ok((hold(cx, quotient)?, hold(cx, remainder)?))
 }
 
@@ -157,11 +177,14 @@ fn power(cx: &mut Context, base: IPint, exponent: IPint, modulus: IPint) -> Resu
         within(modulus.bits().max(exponent.bits()), MAX_MODULAR_BITS)?;
         let needs = Needs { is_long: exponent.bits() > LONG_EXPONENT_BITS, bytes: 0 };
         let (base, exponent, modulus) = (base.clone(), exponent.clone(), modulus.clone());
+        cx.add_work(exponent.bits() * (work::OBJECT.of(8) + 4 * products(&modulus, &modulus)));
         interruptibly(cx, needs, |_| Ok(move || base.modpow(&exponent, &modulus)))?
     } else {
         let exponent = u32::try_from(exponent).unwrap_or(u32::MAX);
         within((base.bits().max(2) - 1) * u64::from(exponent), MAX_BITS)?;
-        base.pow(exponent)
+        let result = base.pow(exponent);
+        cx.add_work(products(&result, &result) / 2);
+        result
     };
     hold(cx, result)
 }

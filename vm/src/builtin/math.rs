@@ -4,6 +4,7 @@ use super::call::invalid_math as invalid;
 use super::long::{Needs, interruptibly};
 use super::matrix::gemm;
 use crate::native::{Array, Context, NativeModule, Number, Stop};
+use crate::work;
 
 pub(super) fn module() -> NativeModule {
     let members =
@@ -83,6 +84,7 @@ fn bessel(
     order: i32,
     x: f64,
 ) -> Result<f64, Stop> {
+    cx.add_work(work::DEPENDENT_STEP.of(order.unsigned_abs() as usize));
     let needs = Needs { is_long: order.unsigned_abs() > LONG_ORDER, bytes: 0 };
     interruptibly(cx, needs, |_| Ok(move || function(order.max(-i32::MAX), x)))
 }
@@ -109,21 +111,30 @@ fn float_environment(module: NativeModule) -> NativeModule {
 fn vectors(module: NativeModule) -> NativeModule {
     module
         .function("dot", |cx: &mut Context, x: Array<f64>, y: Array<f64>| {
+            weigh(cx, x);
             let (x, y) = (cx.memory.slice(x), cx.memory.slice(y));
             (x.len() == y.len()).then(|| dot(x, y)).ok_or_else(invalid)
         })
         .function("norm1", |cx: &mut Context, x: Array<f64>| {
+            weigh(cx, x);
             cx.memory.slice(x).iter().fold(0.0, |sum, x| sum + x.abs())
         })
         .function("norm2", |cx: &mut Context, x: Array<f64>| {
+            weigh(cx, x);
             dot(cx.memory.slice(x), cx.memory.slice(x)).sqrt()
         })
         .function("iamax", |cx: &mut Context, x: Array<f64>| {
+            weigh(cx, x);
             let x = cx.memory.slice(x);
             (0..x.len()).fold(0, |best, i| if x[i].abs() > x[best].abs() { i } else { best }) as i32
         })
         .function("sort", sort)
         .function("gemm", gemm)
+}
+
+/// Adds the work of one pass over an array.
+fn weigh<T: Number>(cx: &mut Context, numbers: Array<T>) {
+    cx.add_work(work::NUMBER.of(cx.memory.len(numbers)));
 }
 
 fn dot(x: &[f64], y: &[f64]) -> f64 {
@@ -135,6 +146,7 @@ fn sort(cx: &mut Context, values: Array<f64>, indices: Array<i32>) -> Result<(),
     /// A value, its place before sorting, and its index.
     type Entry = (f64, u32, i32);
     let count = cx.memory.len(indices);
+    cx.add_work(work::DEPENDENT_STEP.of(count) * u64::from(count.max(2).ilog2()));
     let needs = Needs { is_long: count > LONG_SORT, bytes: count * size_of::<Entry>() };
     let sorted = interruptibly(cx, needs, |cx| {
         let (values, mut entries) = (cx.memory.slice(values), Vec::<Entry>::with_capacity(count));
@@ -165,7 +177,8 @@ fn encoding<T: Number + 'static, const SIZE: usize>(
     encode: fn(T) -> [u8; SIZE],
     decode: fn([u8; SIZE]) -> T,
 ) -> NativeModule {
-    let check = |cx: &Context, bytes: Array<u8>, numbers: Array<T>| {
+    let check = |cx: &mut Context, bytes: Array<u8>, numbers: Array<T>| {
+        weigh(cx, numbers);
         (cx.memory.len(bytes) == SIZE * cx.memory.len(numbers)).then_some(()).ok_or_else(invalid)
     };
     /// The numbers converted at a time, since only one array can be borrowed to be written.

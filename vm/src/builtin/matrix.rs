@@ -3,6 +3,7 @@
 use super::call::{charge, invalid_math, out_of_bounds};
 use crate::budget::Charge;
 use crate::native::{Array, Context, Stop};
+use crate::work;
 
 /// Where the elements of a matrix lie in an array.
 #[derive(Clone, Copy)]
@@ -125,6 +126,8 @@ pub(super) fn gemm(
         }
         cx.memory.slice_mut(c)[place].copy_from_slice(sum);
     }
+    let terms = if is_identity { 1 } else { inner as u64 + 1 };
+    cx.add_work(work::PRODUCT.of(m).max(1).saturating_mul(n as u64 * terms));
     Ok(())
 }
 

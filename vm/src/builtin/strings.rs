@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 use super::call::{Fd, attempt, charge, count, number, out_of_bounds};
 use crate::native::{Array, Context, List, NativeModule, Stop, Varargs};
 use crate::system::ALLOCATION_OVERHEAD;
-use crate::text::{self, Decoded, Printed};
+use crate::text::{self, Argument, Decoded, Printed};
+use crate::work;
 
 pub(super) fn add_to(module: NativeModule) -> NativeModule {
     module
@@ -26,7 +27,9 @@ pub(super) fn add_to(module: NativeModule) -> NativeModule {
         .function("tokenize", tokenize)
         .function("utfbytes", |cx: &mut Context, buffer: Array<u8>, n: i32| {
             let bytes = cx.memory.slice(buffer).get(..n as usize).ok_or_else(out_of_bounds)?;
-            Ok(text::whole_prefix(bytes) as i32)
+            let whole = text::whole_prefix(bytes);
+            cx.add_work(work::CHARACTER.of(whole));
+            Ok(whole as i32)
         })
         .function("byte2char", byte2char)
         .function("char2byte", char2byte)
@@ -37,7 +40,14 @@ fn format(cx: &mut Context, pattern: &str, rest: Varargs) -> Result<Printed, Sto
         let (arguments, error) = (cx.memory.varargs(rest), cx.system.error(cx.thread));
         Ok(text::format(pattern, arguments, error, &cx.system.budget)?)
     });
-    printed?.ok_or(Stop::OutOfMemory)
+    let printed = printed?.ok_or(Stop::OutOfMemory)?;
+    let weight = |argument| match argument {
+        Argument::Real(_) => work::FORMATTED_REAL.of(1),
+        _ => work::FORMATTED_VALUE.of(1),
+    };
+    let values: u64 = cx.memory.varargs(rest).map(weight).sum();
+    cx.add_work(values + work::FORMATTED_BYTE.of(pattern.len() + printed.text.len()));
+    Ok(printed)
 }
 
 fn print(cx: &mut Context, number: i32, pattern: &str, rest: Varargs) -> Result<i32, Stop> {
@@ -67,6 +77,9 @@ fn tokenize(
         list.reserve_exact(count);
     }
     list.extend(words.map(String::from));
+    cx.add_work(
+        work::CHARACTER.of(text.len() + delimiters.len()) + work::FORMATTED_VALUE.of(list.len()),
+    );
     Ok((list.len() as i32, List(list)))
 }
 

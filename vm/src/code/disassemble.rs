@@ -43,7 +43,7 @@ impl Module {
     }
 
     /// The fields that lead to one slot of a value, such as `.min.x`.
-    fn field_path(&self, ty: TypeId, slot: usize) -> String {
+    pub fn field_path(&self, ty: TypeId, slot: usize) -> String {
         let Some(mut slot) = slot.checked_sub(self.types.first_member(ty)) else {
             return ".tag".into();
         };

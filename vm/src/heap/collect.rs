@@ -4,26 +4,34 @@
 //! outside: a stack, the VM or the host. Whatever those objects cannot reach is garbage. So no stack
 //! is ever scanned, and running code does no work for the collector.
 
-use super::{CHUNK_BYTES, FIRST_COLLECTION_BYTES, Form, Heap, Object, Shape, large_object};
+use super::{CHUNK_BYTES, FIRST_COLLECTION_BYTES, Form, Heap, Object, large_object};
+use crate::work;
 
 /// Set in the count of an object that has been reached.
 const REACHED: u32 = 1 << 31;
 
 impl Heap {
-    /// Frees unreachable cycles, and returns empty chunks to the host.
-    pub(crate) fn collect(&mut self) {
-        let before = self.live_bytes;
+    /// Frees unreachable cycles, and returns empty chunks to the host. Gives the work of that,
+    /// which is left off the meter: some collections depend on the host.
+    pub(crate) fn collect(&mut self) -> u64 {
+        let (before, usage) = (self.live_bytes, self.usage);
+        let places = self.chunks.iter().map(|chunk| chunk.objects().count()).sum::<usize>();
+        let (places, mut pointers) = (places + self.large.len(), 0);
         // SAFETY: every object is initialised and counted, as the module's invariant says, and
         // each pass leaves the counts as the next needs them.
         unsafe {
-            self.for_each_container(|heap, object| heap.for_each_edge(object, |_, to| *to -= 1));
+            self.for_each_container(|heap, object| {
+                pointers += heap.for_each_edge(object, |_, to| *to -= 1);
+            });
             self.for_each_container(|heap, object| heap.reach_if_held(object));
             self.free_unreached();
         }
         self.rebuild_free_lists();
         // A search that finds little is put off for longer.
         let growth = if self.live_bytes < before - before / 8 { 2 } else { 3 };
-        self.collect_at = self.reserved.bytes().saturating_mul(growth).max(FIRST_COLLECTION_BYTES);
+        self.collect_at = self.object_memory().saturating_mul(growth).max(FIRST_COLLECTION_BYTES);
+        let freeing = std::mem::replace(&mut self.usage, usage).work - usage.work;
+        freeing + work::COLLECTED_PLACE.of(places) + work::COLLECTED_POINTER.of(pointers)
     }
 
     /// Visits each live object that can be part of a cycle.
@@ -45,11 +53,16 @@ impl Heap {
         }
     }
 
-    /// Visits each container that `object` refers to, with its count.
+    /// Visits each container that `object` refers to, with its count. Gives how many pointers
+    /// it has.
     ///
     /// # Safety
     /// It is live.
-    unsafe fn for_each_edge(&mut self, object: Object, mut visit: impl FnMut(Object, &mut u32)) {
+    unsafe fn for_each_edge(
+        &mut self,
+        object: Object,
+        mut visit: impl FnMut(Object, &mut u32),
+    ) -> usize {
         // SAFETY: a live object's children are live or nil.
         unsafe {
             self.for_each_child(object, |_, slot| {
@@ -57,7 +70,7 @@ impl Heap {
                 if !child.is_nil() && is_container(child) {
                     visit(child, &mut (*child.header_ptr()).references);
                 }
-            });
+            })
         }
     }
 
@@ -135,5 +148,5 @@ impl Heap {
 unsafe fn is_container(object: Object) -> bool {
     // SAFETY: the caller's promise.
     let header = unsafe { object.header() };
-    header.shape != Shape::PLAIN && header.form != Form::Free
+    header.shape.has_pointers() && header.form != Form::Free
 }

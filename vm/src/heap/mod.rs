@@ -13,19 +13,21 @@ mod collect;
 mod object;
 mod release;
 mod search;
+mod shapes;
 mod string;
 mod text;
 
 pub(crate) use array::Packing;
-pub(crate) use object::{Form, Header, Object, SLOT, Shape};
+pub(crate) use object::{Form, Header, Object, SLOT};
+pub(crate) use shapes::{Origin, Shape, pointer_offsets};
 pub(crate) use string::Str;
 pub(crate) use text::{Text, compare_bytes};
 
 pub(crate) use crate::budget::OutOfMemory;
 use crate::budget::{Budget, Charge};
 use crate::code::Kind;
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use crate::work;
+use shapes::Shapes;
 use std::alloc::{self, Layout};
 
 /// Objects of up to this many slots, header included, are carved from chunks.
@@ -40,11 +42,27 @@ const FIRST_COLLECTION_BYTES: usize = 8 << 20;
 
 pub(crate) type Allocated<T = Object> = Result<T, OutOfMemory>;
 
-/// How much has been allocated, ever.
+/// A number of objects, and their size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Allocations {
     pub count: u64,
     pub bytes: u64,
+}
+
+impl std::ops::AddAssign for Allocations {
+    fn add_assign(&mut self, more: Allocations) {
+        self.count += more.count;
+        self.bytes += more.bytes;
+    }
+}
+
+/// A reading of the heap's meter. `new` and `cons` are not among its allocations, since their
+/// counts say all.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Usage {
+    pub allocations: Allocations,
+    /// Work beyond the one unit that each instruction is.
+    pub work: u64,
 }
 
 /// Memory from the host's allocator.
@@ -93,16 +111,19 @@ pub struct Heap {
     pub(crate) peak_bytes: usize,
     /// Objects freed, ever.
     pub(crate) freed: u64,
-    /// Objects made by [`allocate`](Self::allocate), ever.
-    pub(crate) allocations: Allocations,
+    pub(crate) usage: Usage,
+    /// The scheduler wants to hear when the meter's work reaches this.
+    pub(crate) alarm: u64,
+    /// Who is allocating.
+    pub(crate) origin: Origin,
     /// Bytes taken from the host since the scheduler last looked, if they were notable.
     pub(crate) growth: usize,
     /// Resources whose last reference has gone.
     pub(crate) released: Vec<u32>,
-    /// The byte offsets of the pointers in each shape.
-    shapes: IndexSet<Box<[u32]>, FxBuildHasher>,
+    pub(crate) shapes: Shapes,
     chunks: Vec<Chunk>,
     large: Vec<RawMemory>,
+    large_bytes: usize,
     /// Dead objects whose children have yet to be dropped. With this, freeing never recurses.
     dying: Vec<Object>,
     /// The charge for chunks, large objects, threads and loaded code.
@@ -121,12 +142,15 @@ impl Heap {
             live_bytes: 0,
             peak_bytes: 0,
             freed: 0,
-            allocations: Allocations::default(),
+            usage: Usage::default(),
+            alarm: 0,
+            origin: Origin::HOST,
             growth: 0,
             released: Vec::new(),
-            shapes: [Box::default(), [0].into()].into_iter().collect(),
+            shapes: Shapes::new(),
             chunks: Vec::new(),
             large: Vec::new(),
+            large_bytes: 0,
             dying: Vec::new(),
             reserved: budget.account(),
             budget,
@@ -136,8 +160,7 @@ impl Heap {
     }
 
     pub(crate) fn shape(&mut self, layout: &[Kind]) -> Allocated<Shape> {
-        let (index, _) = self.shapes.insert_full(pointer_offsets(layout, 0).collect());
-        u16::try_from(index).map(Shape).map_err(|_| OutOfMemory)
+        self.shapes.of(layout)
     }
 
     /// The byte offsets of a shape's pointers.
@@ -146,11 +169,29 @@ impl Heap {
     /// The shape is one of this heap's, and the heap outlives `'a`.
     #[inline(always)]
     pub(crate) unsafe fn pointers<'a>(&self, shape: Shape) -> &'a [u32] {
-        // SAFETY: shapes are never removed, and each is boxed, so it does not move.
-        unsafe {
-            let offsets = self.shapes.get_index(shape.0.into()).unwrap_unchecked();
-            std::slice::from_raw_parts(offsets.as_ptr(), offsets.len())
+        // SAFETY: the caller's promise.
+        unsafe { self.shapes.pointers(shape) }
+    }
+
+    /// Starts to account for objects by shape, with those that there are.
+    #[cold]
+    pub(crate) fn open_accounts(&mut self) {
+        self.shapes.open_accounts();
+        let small = self.chunks.iter().flat_map(Chunk::objects);
+        for object in small.chain(self.large.iter().map(large_object)) {
+            // SAFETY: every place in a chunk has a header, and only a live object is measured.
+            unsafe {
+                if object.header().form != Form::Free {
+                    let bytes = SLOT + self.size_of(object);
+                    self.shapes.credit(object.header().shape, bytes, 0);
+                }
+            }
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_work(&mut self, work: u64) {
+        self.usage.work += work;
     }
 
     /// The header of a new record with this many slots.
@@ -177,17 +218,24 @@ impl Heap {
             }
             *list = *object.slot(0);
             *object.header_ptr() = header;
-            self.count_live(usize::from(header.class) * SLOT);
+            self.count_live(header.shape, usize::from(header.class) * SLOT);
             Some(object)
         }
     }
 
     #[inline(always)]
-    fn count_live(&mut self, bytes: usize) {
+    fn count_live(&mut self, shape: Shape, bytes: usize) {
+        self.shapes.credit(shape, bytes, self.peak_bytes);
         self.live_bytes += bytes;
         if self.live_bytes > self.peak_bytes {
             self.peak_bytes = self.live_bytes;
         }
+    }
+
+    #[inline(always)]
+    fn count_dead(&mut self, shape: Shape, bytes: usize) {
+        self.shapes.debit(shape, bytes, self.peak_bytes);
+        self.live_bytes -= bytes;
     }
 
     /// A zeroed record.
@@ -212,8 +260,14 @@ impl Heap {
     #[inline(always)]
     fn allocate_dirty(&mut self, form: Form, shape: Shape, bytes: usize) -> Allocated {
         let slots = bytes.div_ceil(SLOT);
-        self.allocations.count += 1;
-        self.allocations.bytes += footprint(slots);
+        self.usage.allocations += Allocations { count: 1, bytes: footprint(slots) };
+        let large = work::LARGE_OBJECT.of((slots >= LARGEST_CLASS).into());
+        self.add_work(work::OBJECT.of(1) + large + work::BYTE.of(bytes));
+        let shape = if self.shapes.keeps_accounts() {
+            self.shapes.copy_for(self.origin, shape)
+        } else {
+            shape
+        };
         let header = Header { form, ..self.record_header(shape, slots) };
         if header.class == 0 {
             return self.allocate_large(header, slots);
@@ -245,6 +299,7 @@ impl Heap {
             unsafe { self.put_free(object, class) };
         }
         self.chunks.push(chunk);
+        self.note_growth(0);
         Ok(())
     }
 
@@ -264,7 +319,9 @@ impl Heap {
     #[inline(never)]
     fn allocate_large(&mut self, header: Header, slots: usize) -> Allocated {
         let memory = self.reserve(LARGE_PREFIX + slots.max(1) * SLOT, 0)?;
-        self.count_live(memory.bytes - SLOT);
+        self.count_live(header.shape, memory.bytes - SLOT);
+        self.large_bytes += memory.bytes;
+        self.note_growth(0);
         let object = large_object(&memory);
         // SAFETY: the memory begins with room for the prefix.
         unsafe {
@@ -298,10 +355,11 @@ impl Heap {
         self.freed += 1;
         // SAFETY: the caller's promise.
         unsafe {
+            let shape = object.header().shape;
             match usize::from(object.header().class) {
-                0 => self.deallocate_large(*object.0.sub(LARGE_PREFIX).cast()),
+                0 => self.deallocate_large(shape, *object.0.sub(LARGE_PREFIX).cast()),
                 class => {
-                    self.live_bytes -= class * SLOT;
+                    self.count_dead(shape, class * SLOT);
                     self.put_free(object, class);
                 }
             }
@@ -311,13 +369,14 @@ impl Heap {
     /// # Safety
     /// Nothing will use the large object at this place again.
     #[inline(never)]
-    unsafe fn deallocate_large(&mut self, place: usize) {
+    unsafe fn deallocate_large(&mut self, shape: Shape, place: usize) {
         let memory = self.large.swap_remove(place);
         if let Some(moved) = self.large.get(place) {
             // SAFETY: a large object's memory begins with its place.
             unsafe { *moved.start.cast() = place };
         }
-        self.live_bytes -= memory.bytes - SLOT;
+        self.count_dead(shape, memory.bytes - SLOT);
+        self.large_bytes -= memory.bytes;
         self.unreserve(memory, 0);
     }
 
@@ -334,10 +393,23 @@ impl Heap {
         self.charge(bytes + overhead)?;
         let memory =
             RawMemory::zeroed(bytes).inspect_err(|_| self.reserved.shrink(bytes + overhead))?;
-        if bytes >= NOTABLE_BYTES || self.collection_is_due() {
-            self.growth += bytes;
+        if bytes >= NOTABLE_BYTES {
+            self.note_growth(bytes);
         }
         Ok(memory)
+    }
+
+    /// Gets the scheduler's attention for notable growth, or for a collection.
+    fn note_growth(&mut self, bytes: usize) {
+        if bytes > 0 || self.collection_is_due() {
+            (self.growth, self.alarm) = ((self.growth + bytes).max(1), 0);
+        }
+    }
+
+    /// The memory in chunks and large objects. Unlike that of stacks and code, it is the same on
+    /// every machine, and so therefore are the moments at which the collector runs.
+    fn object_memory(&self) -> usize {
+        self.chunks.len() * CHUNK_BYTES + self.large_bytes
     }
 
     pub(crate) fn unreserve(&mut self, memory: RawMemory, overhead: usize) {
@@ -345,7 +417,7 @@ impl Heap {
     }
 
     pub(crate) fn collection_is_due(&self) -> bool {
-        self.collector_enabled && self.reserved.bytes() > self.collect_at
+        self.collector_enabled && self.object_memory() > self.collect_at
     }
 }
 
@@ -356,10 +428,4 @@ fn large_object(memory: &RawMemory) -> Object {
 /// The bytes that an object of this many slots takes, with its header.
 pub(crate) fn footprint(slots: usize) -> u64 {
     ((slots.max(1) + 1) * SLOT) as u64
-}
-
-/// The byte offsets of the pointers in a value that starts at byte `start`.
-pub(crate) fn pointer_offsets(layout: &[Kind], start: usize) -> impl Iterator<Item = u32> {
-    let pointers = layout.iter().enumerate().filter(|(_, kind)| **kind == Kind::Pointer);
-    pointers.map(move |(slot, _)| (start + slot * SLOT) as u32)
 }

@@ -1,5 +1,7 @@
 //! Pointers to heap objects, and the header in front of each.
 
+use super::Shape;
+
 /// The bytes in a slot. A pointer has a slot to itself, however narrow the host's are.
 pub(crate) const SLOT: usize = 8;
 
@@ -22,17 +24,6 @@ pub(crate) enum Form {
     /// A record that stands for something of the host's, whose number is in its last slot.
     Resource,
     Free,
-}
-
-/// Where the pointers lie in a record, or in each element of an array or channel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Shape(pub(super) u16);
-
-impl Shape {
-    /// No pointers.
-    pub(crate) const PLAIN: Shape = Shape(0);
-    /// One pointer, in slot 0: a list cell of numbers, a handle, an element that is a pointer.
-    pub(crate) const LINK: Shape = Shape(1);
 }
 
 #[derive(Clone, Copy)]

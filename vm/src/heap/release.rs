@@ -1,6 +1,7 @@
 //! Dropping references, and copying values that hold them.
 
 use super::{Form, Heap, Object, SLOT, Shape};
+use crate::work;
 
 impl Heap {
     /// Drops a reference.
@@ -58,6 +59,7 @@ impl Heap {
     /// As for [`free`](Self::free).
     #[inline(never)]
     unsafe fn free_all(&mut self, mut object: Object) {
+        let (freed_before, mut pointers) = (self.freed, 0);
         loop {
             // One dead child stays out of the queue, so a long list never touches it.
             let mut next = Object::NIL;
@@ -66,7 +68,7 @@ impl Heap {
                 if object.header().form == Form::Resource {
                     self.released.push(*object.slot(self.size_of(object) / SLOT - 1));
                 }
-                self.for_each_child(object, |heap, slot| match *slot {
+                pointers += self.for_each_child(object, |heap, slot| match *slot {
                     child if !child.decrement() => {}
                     child if is_leaf(child) => heap.deallocate(child),
                     child if next.is_nil() => next = child,
@@ -77,12 +79,14 @@ impl Heap {
             object = match next.is_nil().then(|| self.dying.pop()) {
                 None => next,
                 Some(Some(queued)) => queued,
-                Some(None) => return,
+                Some(None) => break,
             };
         }
+        let objects = (self.freed - freed_before) as usize;
+        self.add_work(work::FREED_OBJECT.of(objects) + work::FREED_POINTER.of(pointers));
     }
 
-    /// Visits each slot of `object` that holds a counted pointer, or nil.
+    /// Visits each slot of `object` that holds a counted pointer or nil, and gives their number.
     ///
     /// # Safety
     /// It is an object of this heap that has not been deallocated, and `visit` leaves it so.
@@ -91,15 +95,15 @@ impl Heap {
         &mut self,
         object: Object,
         mut visit: impl FnMut(&mut Heap, *mut Object),
-    ) {
+    ) -> usize {
         // SAFETY: it is read as the form and shape that its header gives.
         unsafe {
             let (form, pointers) = (object.header().form, self.pointers(object.header().shape));
             let (start, count, stride, pointers) = match form {
                 Form::Record | Form::Resource => (object.0, 1, 0, pointers),
                 Form::Slice | Form::Substring => (object.slice_root().cast(), 1, 0, &[0][..]),
-                Form::Narrow | Form::Wide | Form::Free => return,
-                Form::Array | Form::Channel if pointers.is_empty() => return,
+                Form::Narrow | Form::Wide | Form::Free => return 0,
+                Form::Array | Form::Channel if pointers.is_empty() => return 0,
                 Form::Array => {
                     (object.elements(), object.length() as usize, object.stride(), pointers)
                 }
@@ -113,6 +117,7 @@ impl Heap {
                     visit(self, element.add(offset as usize).cast());
                 }
             }
+            count * pointers.len()
         }
     }
 
@@ -147,6 +152,9 @@ impl Heap {
                 }
             }
             to.copy_from(from, count * bytes);
+            self.add_work(
+                work::BYTE.of(count * bytes) + work::POINTER.of(2 * count * pointers.len()),
+            );
             if let Some(dead) = self.dying.pop() {
                 self.free_all(dead);
             }
@@ -167,12 +175,12 @@ impl Heap {
     ) {
         // SAFETY: the caller's promise.
         unsafe {
-            match (slots, shape) {
-                (1, Shape::PLAIN) => copy_slots::<1>(from, to),
-                (2, Shape::PLAIN) => copy_slots::<2>(from, to),
-                (3, Shape::PLAIN) => copy_slots::<3>(from, to),
-                (4, Shape::PLAIN) => copy_slots::<4>(from, to),
-                (1, _) => self.replace(to.cast(), from.cast::<Object>().read().retain()),
+            match (slots, shape.has_pointers()) {
+                (1, false) => copy_slots::<1>(from, to),
+                (2, false) => copy_slots::<2>(from, to),
+                (3, false) => copy_slots::<3>(from, to),
+                (4, false) => copy_slots::<4>(from, to),
+                (1, true) => self.replace(to.cast(), from.cast::<Object>().read().retain()),
                 _ => self.copy_large_value(from, to, slots, shape),
             }
         }
@@ -217,6 +225,6 @@ unsafe fn copy_slots<const N: usize>(from: *const u8, to: *mut u8) {
 unsafe fn is_leaf(object: Object) -> bool {
     // SAFETY: the caller's promise.
     let header = unsafe { object.header() };
-    header.shape == Shape::PLAIN
+    !header.shape.has_pointers()
         && !matches!(header.form, Form::Slice | Form::Substring | Form::Resource)
 }

@@ -4,6 +4,7 @@
 //! time in proportion to its length.
 
 use super::{Allocated, Form, Heap, Object, OutOfMemory, Packing, SLOT, Shape, Text};
+use crate::work;
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::slice;
@@ -34,25 +35,6 @@ impl<'a> Str<'a> {
     pub fn text(self) -> Text<'a> {
         // SAFETY: it is a live string or nil, and stays unchanged.
         unsafe { self.0.text() }
-    }
-
-    #[inline(never)]
-    fn compare(self, other: Str) -> Ordering {
-        self.text().compare(other.text())
-    }
-}
-
-impl PartialEq for Str<'_> {
-    #[inline(always)]
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0 || (self.len() == other.len() && self.compare(*other).is_eq())
-    }
-}
-
-impl PartialOrd for Str<'_> {
-    #[inline(always)]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.compare(*other))
     }
 }
 
@@ -187,6 +169,34 @@ unsafe fn copy_bytes(from: &[u8], to: *mut u8) {
 }
 
 impl Heap {
+    #[inline(always)]
+    pub(crate) fn are_equal(&mut self, a: Str, b: Str) -> bool {
+        a.0 == b.0 || (a.len() == b.len() && self.compare(a, b).is_eq())
+    }
+
+    /// Long strings are compared in pieces that double, to learn roughly how far they agree.
+    #[inline(never)]
+    pub(crate) fn compare(&mut self, a: Str, b: Str) -> Ordering {
+        const FIRST_PIECE: usize = 64;
+        let (a, b) = (a.text(), b.text());
+        let (shorter, mut start) = (a.len().min(b.len()), 0);
+        if shorter <= FIRST_PIECE {
+            return a.compare(b);
+        }
+        let rate = if a.is_wide() || b.is_wide() { work::NUMBER } else { work::BYTE };
+        while start < shorter {
+            let end = shorter.min(start + start.max(FIRST_PIECE));
+            let order = a.part(start..end).compare(b.part(start..end));
+            if order.is_ne() {
+                self.add_work(rate.of(start + start / 2));
+                return order;
+            }
+            start = end;
+        }
+        self.add_work(rate.of(shorter));
+        a.len().cmp(&b.len())
+    }
+
     /// An empty string with room for at least `capacity` characters.
     #[inline(always)]
     fn empty_string(&mut self, capacity: usize, wide: bool) -> Allocated {
@@ -220,6 +230,7 @@ impl Heap {
         if length == 0 {
             return Ok(Object::NIL);
         }
+        self.add_work(work::CHARACTER.of(2 * length));
         let string = self.empty_string(length, wide)?;
         for (index, character) in (0..length).zip(text) {
             // SAFETY: it is new, and was made for these characters.
@@ -233,6 +244,7 @@ impl Heap {
         if let Some(ascii) = text.as_ascii() {
             return self.byte_array(ascii.as_bytes());
         }
+        self.add_work(work::CHARACTER.of(2 * text.len()));
         let array = self.array(Packing::BYTES, text.chars().map(char::len_utf8).sum())?;
         // SAFETY: it is a new array of bytes.
         let bytes = unsafe { array.numbers::<u8>() };
@@ -273,6 +285,7 @@ impl Heap {
             let (length, appends) = (start.len() + end.len(), left == *to);
             if appends && left.can_hold(length, end.is_wide()) {
                 left.write(start.len(), end);
+                self.add_work(work::BYTE.of(end.len()));
                 return Ok(());
             }
             let joined = match (start.len(), end.len()) {

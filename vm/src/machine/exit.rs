@@ -50,7 +50,7 @@ pub enum Exit {
     Fetch,
     /// A probe is watching for this instruction.
     Watched,
-    /// The stop flag was set before an instruction that may take long.
+    /// The scheduler must come first: the stop flag is set, or a collection is due.
     Interrupted,
 }
 
@@ -85,6 +85,18 @@ impl Exit {
     #[inline(always)]
     pub fn is_midway(self) -> bool {
         self.progress() == Progress::Midway
+    }
+}
+
+impl Trap {
+    /// Whether the instruction has yet to count as run.
+    #[inline(always)]
+    pub fn is_before_running(self) -> bool {
+        match self {
+            Trap::Free => false,
+            Trap::FreeAndRetry | Trap::Refill | Trap::GrowStack | Trap::CacheMiss => true,
+            Trap::Exit(exit) => !exit.has_run(),
+        }
     }
 }
 

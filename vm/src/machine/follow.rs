@@ -10,6 +10,8 @@ pub struct Transfer {
     pub to: Site,
     /// How many instructions had run, with the one that made it.
     pub step: u64,
+    /// [`Vm::work`](crate::Vm::work) at that point.
+    pub work: u64,
 }
 
 /// What one thread did between two choices of pace.
@@ -17,17 +19,25 @@ pub struct Transfer {
 pub struct Stretch {
     /// [`Vm::steps`](crate::Vm::steps) before and after.
     pub steps: Range<u64>,
+    /// [`Vm::work`](crate::Vm::work) before and after.
+    pub work: Range<u64>,
     /// The step at which the fuel would have run out.
     fuel_end: u64,
-    /// Each transfer, with the fuel that was left before it. There is no room unless one is wanted.
-    log: Vec<(Site, Site, i32)>,
+    /// Each transfer, with the fuel that was left before it and the heap's meter of work.
+    /// There is no room unless one is wanted.
+    log: Vec<(Site, Site, i32, u64)>,
 }
 
 impl Stretch {
     #[inline]
     pub fn transfers(&self) -> impl Iterator<Item = Transfer> {
         let step = |fuel: i32| self.fuel_end.wrapping_add_signed(1 - i64::from(fuel));
-        self.log.iter().map(move |&(from, to, fuel)| Transfer { from, to, step: step(fuel) })
+        self.log.iter().map(move |&(from, to, fuel, metered)| Transfer {
+            from,
+            to,
+            step: step(fuel),
+            work: step(fuel) + metered,
+        })
     }
 
     /// Makes room for this many transfers. With none, they are not logged.
@@ -44,15 +54,16 @@ impl Stretch {
     }
 
     #[inline(always)]
-    pub(super) fn log(&mut self, from: Site, to: Site, fuel: isize) {
+    pub(super) fn log(&mut self, from: Site, to: Site, fuel: isize, metered: u64) {
         if self.has_room() {
-            self.log.push((from, to, fuel as i32));
+            self.log.push((from, to, fuel as i32, metered));
         }
     }
 
     #[inline(always)]
-    pub(super) fn begin(&mut self, step: u64, fuel: isize) {
+    pub(super) fn begin(&mut self, step: u64, fuel: isize, work: u64) {
         self.log.clear();
+        self.work.start = work;
         (self.steps.start, self.fuel_end) = (step, step + fuel as u64);
     }
 }

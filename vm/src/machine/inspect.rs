@@ -6,6 +6,7 @@
 //! can be read only as a number.
 
 use super::frame::FRAME_HEADER;
+use super::holdings::site_of;
 use super::thread::Activation;
 use super::{Callee, Site, ThreadId, ThreadState, Vm};
 use crate::code::{Direction, FrameUse, Function, Instruction, Kind, Module, TypeId};
@@ -62,6 +63,16 @@ impl Vm {
         self.threads.live().map(|thread| (thread.identity(), thread.state))
     }
 
+    /// The `spawn` that started a live thread, unless the host did.
+    pub fn spawned_at(&self, thread: ThreadId) -> Option<Site> {
+        self.threads.get(self.threads.slot_of(thread.id)?).spawned_at
+    }
+
+    /// The data of each module that the host holds.
+    pub fn instances(&self) -> impl Iterator<Item = Pointer<'_>> {
+        self.held_data().map(|object| Pointer { vm: self, object })
+    }
+
     /// The thread that will run the next instruction, if that is settled.
     #[inline]
     pub fn current_thread(&self) -> Option<ThreadId> {
@@ -110,6 +121,11 @@ impl<'a> Frame<'a> {
 
     pub fn globals(&self) -> Slots<'a> {
         Slots::laid_out(self.vm, self.at.instance.0, &self.module().globals)
+    }
+
+    /// The object that holds its [`globals`](Self::globals).
+    pub fn instance(&self) -> Pointer<'a> {
+        Pointer { vm: self.vm, object: self.at.instance }
     }
 
     /// The frames that it has opened and not yet handed over, outermost first: for each, the place
@@ -192,6 +208,12 @@ impl<'a> Slots<'a> {
     /// How many whole slots it has.
     pub fn count(&self) -> usize {
         self.bytes / SLOT
+    }
+
+    /// Each slot that leads to an object, with that object.
+    pub fn objects(self) -> impl Iterator<Item = (usize, Pointer<'a>)> {
+        let pointers = (0..self.count()).filter_map(move |slot| Some((slot, self.pointer(slot)?)));
+        pointers.filter(|(_, pointer)| !pointer.object.is_nil())
     }
 
     /// The slot's pointer, if it holds a counted one or nil.
@@ -328,6 +350,21 @@ impl<'a> Pointer<'a> {
                 vm.waiters.queue_from(head).map(move |slot| (vm.threads.get(slot).identity(), way))
             },
         )
+    }
+
+    /// The instruction that made the object, if the VM was [tracking](Vm::track_allocations) that.
+    pub fn allocated_at(&self) -> Option<Site> {
+        site_of(self.vm.heap.shapes.origin(self.header()?.shape))
+    }
+
+    /// The module whose data it is, if it is any's.
+    pub fn module(&self) -> Option<&'a Module> {
+        let shape = self.vm.heap.shapes.original(self.header()?.shape);
+        self.vm.program.modules.iter().find(|it| it.shape == shape).map(|it| &it.module)
+    }
+
+    pub fn may_hold_pointers(&self) -> bool {
+        self.header().is_some_and(|it| it.shape.has_pointers()) || self.sliced_array().is_some()
     }
 
     /// How many counted pointers lead to the object.

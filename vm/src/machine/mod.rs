@@ -16,9 +16,11 @@ mod exit;
 mod failure;
 mod follow;
 mod frame;
+mod holdings;
 mod inspect;
 mod link;
 mod marker;
+mod meter;
 mod natives;
 mod ops;
 mod probe;
@@ -31,6 +33,7 @@ mod watch;
 pub use dispatch::Dispatch;
 pub use entry::{CallError, Callable, Instance, Pending, Progress, Status};
 pub use follow::{Stretch, Transfer};
+pub use holdings::Holding;
 pub use inspect::{Contents, Frame, Pointer, Slots};
 pub use link::{LoadError, Loader, Tallies, Tally};
 pub use marker::{Doing, Mark, Marker};
@@ -83,6 +86,7 @@ pub struct Vm {
     exception_origins: FxHashMap<usize, (Site, TypeId)>,
     choices: fastrand::Rng,
     schedule: Schedule,
+    work_limit: u64,
     watches: Watches,
     system: System,
     requests: Requests,
@@ -117,6 +121,7 @@ impl Vm {
             exception_origins: FxHashMap::default(),
             choices: fastrand::Rng::with_seed(CHOICE_SEED),
             schedule: Schedule::default(),
+            work_limit: u64::MAX,
             watches: Watches::default(),
             system: System::new(host, budget, Arc::clone(&stop)),
             requests: Requests::default(),

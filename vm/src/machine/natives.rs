@@ -3,9 +3,12 @@
 use super::cell::Cell;
 use super::exit::Exit;
 use super::frame::{FRAME_HEADER, FrameHeader};
+use super::link::Native;
 use super::{Doing, ThreadState, Vm};
-use crate::heap::SLOT;
+use crate::heap::{Origin, SLOT};
 use crate::native::{Context, Memory, Stop, Transfer};
+use crate::system::Wait;
+use crate::work;
 use std::sync::atomic::Ordering;
 
 impl Vm {
@@ -23,8 +26,10 @@ impl Vm {
         // SAFETY: the call's frame is open.
         let (site, frame) = unsafe { ((*cell).site, fp.add((*cell).open_frame_offset())) };
         let call = self.program.sites[site.index()].call.as_ref().expect("it is an `mcall`");
-        let function = &mut self.program.natives[native as usize].function;
-        let before = self.heap.allocations;
+        let Native { function, weight, .. } = &mut self.program.natives[native as usize];
+        let before = self.heap.usage;
+        self.heap.origin = Origin(site.0);
+        self.heap.add_work(*weight);
         let memory = Memory {
             transfer: Transfer::new(&mut self.heap, &mut self.bridge),
             arguments: frame.wrapping_add(FRAME_HEADER),
@@ -45,12 +50,20 @@ impl Vm {
                     .for_each(|slot| frame.cast::<u64>().add(slot).write_volatile(0));
             }
         }
-        self.charge_allocations(site, before);
-        if let Err(stop) = result {
-            return self.native_stopped(native, stop);
+        if let Err(Stop::Block | Stop::Pause) = result {
+            // How often a call is made again can depend on the host, so only the last is work.
+            let switches =
+                matches!(self.system.wait_of(thread), Some(Wait::Time(_) | Wait::Pipe(..)));
+            self.heap.usage.work = before.work + work::SWITCH.of(switches.into());
+        }
+        self.heap.add_work(std::mem::take(&mut self.system.work));
+        let stopped = result.err().map(|stop| self.native_stopped(native, stop));
+        self.charge(site, before);
+        if let Some(exit) = stopped {
+            return exit;
         }
         let needs_attention = self.requests.pending
-            | (self.heap.growth != 0)
+            | (self.heap.usage.work >= self.heap.alarm)
             | self.system.has_woken()
             | self.stop.load(Ordering::Relaxed);
         if needs_attention { Exit::Attention } else { Exit::Next }

@@ -4,11 +4,11 @@
 
 use super::exit::Exit;
 use super::marker::Marking;
-use super::probe::{Chore, Event, Pace, Probe};
+use super::probe::{Chore, Event, Pace, Probe, Site};
 use super::thread::Threads;
 use super::{Control, Doing, ThreadId, ThreadState, Vm};
 use crate::code::Flow;
-use crate::heap::Object;
+use crate::heap::{Object, Origin};
 use crate::outcome::{Cause, Outcome};
 use std::convert::Infallible;
 use std::panic::{self, AssertUnwindSafe};
@@ -16,6 +16,9 @@ use std::sync::atomic::Ordering;
 
 /// The instructions in a time slice.
 const SLICE: u64 = 1 << 14;
+
+/// A stretch is kept this many times shorter than the work that is left.
+const TYPICAL_WEIGHT_BOUND: u64 = 8;
 
 #[derive(Default)]
 pub(super) struct Schedule {
@@ -88,11 +91,15 @@ impl Vm {
         self.announce_code(probe);
         let end = self.schedule.steps.saturating_add(budget);
         let Err(outcome) = self.take_turns(probe, end);
+        self.heap.origin = Origin::HOST;
         // Closing files at a pause would make the program's course depend on where it was paused.
         if !matches!(outcome, Outcome::Paused | Outcome::Stopped) {
             self.let_go();
         }
-        if outcome != Outcome::Paused || self.schedule.steps == end {
+        if outcome != Outcome::Paused
+            || self.schedule.steps == end
+            || self.work() >= self.work_limit
+        {
             self.system.flush();
         }
         outcome
@@ -119,25 +126,29 @@ impl Vm {
         if self.stop.load(Ordering::Relaxed) {
             return Err(Outcome::Stopped);
         }
-        if left == 0 {
+        let work_left = self.work_limit.saturating_sub(self.work());
+        if left == 0 || work_left == 0 {
             return Err(Outcome::Paused);
         }
+        // An instruction whose work varies reads the alarm, and few others weigh more than this.
+        let most = work_left.div_ceil(TYPICAL_WEIGHT_BOUND);
+        self.heap.alarm = self.heap.usage.work.saturating_add(work_left - most);
         // Threaded code looks at its fuel only when it jumps, so it may overrun by this much.
         let safe = left.saturating_sub(self.program.longest_function);
         // SAFETY: the registers are those of a ready thread.
         let exit = unsafe {
             match probe.pace(&mut Control(self)) {
                 Pace::Pause => return Err(Outcome::Paused),
-                Pace::Traced(steps) => self.traced_stretch(probe, steps.clamp(1, left)),
-                Pace::Free(_) if safe == 0 => self.traced_stretch(&mut Marking, left),
+                Pace::Traced(steps) => self.traced_stretch(probe, steps.clamp(1, left.min(most))),
+                Pace::Free(_) if safe == 0 => self.traced_stretch(&mut Marking, left.min(most)),
                 Pace::Free(_) if Control(self).is_at_watched() => {
                     self.traced_stretch(&mut Marking, 1)
                 }
-                Pace::Free(steps) => self.free_stretch(steps.min(safe)),
+                Pace::Free(steps) => self.free_stretch(steps.min(safe).min(most)),
             }
         };
         if probe.follows_calls() {
-            self.stretch.steps.end = self.schedule.steps;
+            (self.stretch.steps.end, self.stretch.work.end) = (self.steps(), self.work());
             probe.followed(&self.stretch, self);
         }
         self.after(exit, probe)
@@ -148,7 +159,7 @@ impl Vm {
     fn refuel(&mut self, most: u64) -> isize {
         let fuel = self.schedule.slice_end.saturating_sub(self.schedule.steps).min(most) as isize;
         self.cpu.set_fuel(fuel);
-        self.stretch.begin(self.schedule.steps, fuel);
+        self.stretch.begin(self.schedule.steps, fuel, self.work());
         fuel
     }
 
@@ -201,6 +212,14 @@ impl Vm {
             let (identity, site) = (thread.identity(), unsafe { (*thread.ip.sub(1)).site });
             probe.event(Event::Blocked(identity, site), self);
             self.threads.current = None;
+        } else if exit.is_midway() {
+            // Unwinding, or ending a thread, is the work of the instruction that led to it.
+            // SAFETY: the thread stands just past that.
+            let (site, before) = (unsafe { (*self.cpu.ip.sub(1)).site }, self.heap.usage);
+            self.heap.origin = Origin(site.0);
+            let result = self.after_rare(exit, probe);
+            self.charge(site, before);
+            result?;
         } else if exit != Exit::Next {
             self.after_rare(exit, probe)?;
         }
@@ -298,12 +317,16 @@ impl Vm {
 
     #[inline(never)]
     fn housekeeping<P: Probe>(&mut self, probe: &mut P) {
+        // Whatever asks for any of this has just allocated, or called a built-in function.
+        let (site, before) = (Site(self.heap.origin.0), self.heap.usage);
         if self.heap.growth != 0 {
             probe.event(Event::Grew(std::mem::take(&mut self.heap.growth) as u64), self);
         }
         if self.heap.collection_is_due() {
             probe.event(Event::Began(Chore::Collect), self);
-            self.heap.collect();
+            let work = self.heap.collect();
+            self.heap.add_work(work);
+            self.charge(site, before);
             probe.event(Event::Finished(Chore::Collect), self);
         }
         self.requests.pending = false;
@@ -317,8 +340,10 @@ impl Vm {
         }
         for id in std::mem::take(&mut self.requests.kills) {
             if let Some(slot) = self.threads.slot_of(id) {
+                let before = self.heap.usage;
                 self.system.report_exit(id, "killed");
                 self.end_thread(slot, probe);
+                self.charge(site, before);
             }
         }
     }
@@ -388,6 +413,7 @@ impl Vm {
     }
 
     fn announce_code<P: Probe>(&mut self, probe: &mut P) {
+        self.mark_new_headers();
         self.watch_new_code(probe.watches_new_code());
         // A stretch ends at the first transfer that finds the time slice over.
         self.stretch.make_room(if probe.follows_calls() { SLICE as usize + 1 } else { 0 });

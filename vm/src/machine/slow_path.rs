@@ -6,6 +6,7 @@ use super::exit::{Exit, Trap};
 use super::frame::Handle;
 use super::probe::Callee;
 use super::{Doing, Vm};
+use crate::heap::Origin;
 use crate::outcome::Fault;
 
 /// Serves a trap. Gives `None` if the instruction must then be run again.
@@ -19,14 +20,22 @@ pub unsafe fn serve(cpu: &mut Cpu, trap: Trap) -> Option<Exit> {
     let exit = unsafe {
         match trap {
             Trap::Free | Trap::FreeAndRetry => {
-                let vm = cpu.vm();
+                let (site, vm) = (cpu.cell().site, cpu.vm());
+                let before = vm.heap.usage.work;
                 vm.marker.set(ip, Doing::Freeing);
                 vm.heap.free(vm.held);
+                vm.charge_work(site, before);
                 (trap == Trap::Free).then_some(Exit::Next)?
             }
             Trap::Refill => {
                 let (header, slots) = (cpu.cell().type_info().header, cpu.cell().slots_allocated());
-                cpu.heap().refill(header, slots.unwrap_or(0)).err().map(|_| Exit::OutOfMemory)?
+                cpu.heap().origin = Origin(cpu.cell().site.0);
+                if cpu.heap().refill(header, slots.unwrap_or(0)).is_ok() {
+                    // To collect any later would make the moment depend on the probe.
+                    let is_due = header.class != 0 && cpu.heap().collection_is_due();
+                    return is_due.then_some(Exit::Interrupted);
+                }
+                Exit::OutOfMemory
             }
             Trap::GrowStack => match cpu.vm().grow_stack(ip, fp) {
                 Some(moved) => {

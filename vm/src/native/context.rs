@@ -10,6 +10,9 @@ use crate::system::{Region, System};
 use crate::text::Argument;
 use std::marker::PhantomData;
 
+/// Far more than any run does, with room above for sums not to overflow.
+const MOST_WORK: u64 = 1 << 58;
+
 /// The VM, as a native function sees it. The fields can be borrowed apart.
 pub struct Context<'a> {
     pub(crate) system: &'a mut System,
@@ -31,6 +34,13 @@ pub(crate) struct Requests {
 }
 
 impl Context<'_> {
+    /// Adds to the work of this call. One unit is about what a simple opcode costs.
+    #[inline]
+    pub fn add_work(&mut self, units: u64) {
+        let work = &mut self.memory.transfer.heap.usage.work;
+        *work = work.saturating_add(units).min(MOST_WORK);
+    }
+
     /// Ends a thread, which may be the caller, as soon as this function returns.
     pub(crate) fn kill(&mut self, thread: u32) {
         self.requests.pending = true;

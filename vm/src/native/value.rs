@@ -5,7 +5,9 @@ use super::signature::Ty;
 use super::transfer::{Transfer, pointer};
 use crate::code::Kind;
 use crate::heap::{Allocated, Form, Object, SLOT, Shape};
+use crate::work;
 use std::any::TypeId;
+use std::borrow::Cow;
 
 pub trait Sealed {}
 
@@ -145,7 +147,10 @@ impl Value for String {
         // SAFETY: the slot holds a string or nil.
         let text = unsafe { (*at.cast::<Object>()).text() };
         transfer.will_read(text.len())?;
-        Ok(text.to_str().into_owned())
+        let copy = text.to_str();
+        let rate = if matches!(copy, Cow::Borrowed(_)) { work::BYTE } else { work::CHARACTER };
+        transfer.heap.add_work(rate.of(2 * text.len()));
+        Ok(copy.into_owned())
     }
 
     unsafe fn write(self, transfer: &mut Transfer, at: *mut u8) -> Copied {

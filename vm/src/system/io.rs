@@ -8,6 +8,7 @@ use super::waiters::Wait;
 use super::{BAD_ARGUMENT, SysError, SysResult, System, WRONG_USE, error};
 use crate::budget::Charge;
 use crate::host::{Direction, Handle, Reply, Request};
+use crate::work;
 
 /// The most that `stream` moves at a time.
 const MAX_STREAM_CHUNK: usize = 1 << 16;
@@ -93,7 +94,10 @@ impl System {
         offset: Option<u64>,
     ) -> SysResult<usize> {
         match self.host.request(Request::Read { file, count: buffer.len(), offset }) {
-            Reply::Data(data) => Ok(copy_prefix(&data, buffer)),
+            Reply::Data(data) => {
+                self.work += work::HOST_TRANSFER.of(1);
+                Ok(copy_prefix(&data, buffer))
+            }
             Reply::WouldBlock => Err(self.park(thread, Wait::Host(file, Direction::Read))),
             other => Err(other.into()),
         }
@@ -164,7 +168,12 @@ impl System {
         self.unflushed |= file == Handle::STDOUT;
         let data = &data[..data.len().min(MAX_REQUEST)];
         match self.host.request(Request::Write { file, data, offset }) {
-            Reply::Number(count) => Ok(data.len().min(count as usize)),
+            Reply::Number(count) => {
+                // A write that the host takes in pieces weighs no more for that.
+                let is_whole = count as usize >= data.len();
+                self.work += work::HOST_TRANSFER.of((is_whole && file != Handle::STDOUT).into());
+                Ok(data.len().min(count as usize))
+            }
             Reply::WouldBlock => Err(self.park(thread, Wait::Host(file, Direction::Write))),
             other => Err(other.into()),
         }

@@ -100,6 +100,8 @@ impl From<OutOfMemory> for SysError {
 pub(crate) struct System {
     host: Box<dyn Host>,
     pub budget: Budget,
+    /// Work done for the call in progress, which the VM takes.
+    pub work: u64,
     stop: Arc<AtomicBool>,
     processes: FxHashMap<u32, Process>,
     /// The members of each process group, which bears its founder's id.
@@ -136,6 +138,7 @@ impl System {
         System {
             host,
             stop,
+            work: 0,
             processes: FxHashMap::default(),
             groups: FxHashMap::default(),
             unregistered: Process::new(first_shared, 0),

@@ -7,6 +7,11 @@ use crate::native::{Channel, Root, Value};
 use std::marker::PhantomData;
 
 impl Vm {
+    /// The data of each instance that the host holds.
+    pub(in crate::machine) fn held_data(&self) -> impl Iterator<Item = Object> {
+        self.instances.iter().flatten().map(|held| held.data)
+    }
+
     /// The value of an exported global.
     pub fn get<T: Value>(&mut self, instance: Instance, name: &str) -> Result<T, CallError> {
         let at = self.global::<T>(instance, name)?;

@@ -15,6 +15,7 @@ use std::hash::Hash;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub count: u64,
+    pub work: u64,
     /// How often a conditional branch jumped.
     pub taken: Option<u64>,
     /// For a `case`: the first instruction of each arm, in code order, and how often it went there.
@@ -28,6 +29,7 @@ impl Tally {
     /// Adds what the instruction did between an `earlier` tally and a `later` one.
     pub fn add_between(&mut self, earlier: &Tally, later: &Tally) {
         self.count += later.count - earlier.count;
+        self.work += later.work - earlier.work;
         self.taken = later.taken.map(|n| self.taken.unwrap_or(0) + n - earlier.taken.unwrap_or(0));
         self.arms = add_between(&self.arms, &earlier.arms, &later.arms).collect();
         self.calls = add_between(&self.calls, &earlier.calls, &later.calls).collect();
@@ -82,7 +84,11 @@ impl Vm {
     /// What an instruction's own counters say. Its count is known only if it is a `jmp`.
     fn counters(&self, site: Site) -> Tally {
         let (info, cell) = (&self.program.sites[site.index()], self.program.cell(site));
-        let mut tally = Tally { allocations: info.allocations, ..Tally::default() };
+        let mut tally = Tally {
+            work: info.usage.work,
+            allocations: info.usage.allocations,
+            ..Tally::default()
+        };
         tally.calls.extend(info.call.iter().flat_map(|call| &call.counts).map(|(&f, &n)| (f, n)));
         match cell.detail {
             Detail::Jump(jump) if cell.op.flow() == Flow::Branch => tally.taken = Some(jump.taken),
@@ -134,18 +140,6 @@ impl Vm {
             self.program.source_of(function).handlers.iter().flat_map(|handler| &handler.arms);
         let arms = arms.map(|arm| Site(function.first_site.0 + arm.1));
         arms.filter(|arm| self.program.sites[arm.index()].arrivals != 0)
-    }
-
-    /// Charges an instruction with what the heap has allocated since `before`.
-    #[inline(always)]
-    pub(in crate::machine) fn charge_allocations(&mut self, at: Site, before: Allocations) {
-        let now = self.heap.allocations;
-        if now.count != before.count
-            && let Some(site) = self.program.sites.get_mut(at.index())
-        {
-            site.allocations.count += now.count - before.count;
-            site.allocations.bytes += now.bytes - before.bytes;
-        }
     }
 }
 
@@ -246,6 +240,7 @@ impl Tallies {
             let arrivals = self.arrivals[site.index()] + vm.program.sites[site.index()].arrivals;
             let tally = &mut self.by_site[site.index()];
             tally.count = falling.wrapping_add_signed(arrivals);
+            tally.work += tally.count * vm.program.cell(site).fixed_work();
             if let Some(slots) = vm.program.cell(site).slots_allocated() {
                 tally.allocations =
                     Allocations { count: tally.count, bytes: tally.count * footprint(slots) };

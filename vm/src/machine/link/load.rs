@@ -95,7 +95,10 @@ impl Linker {
     pub fn register(&mut self, program: &mut Program, module: NativeModule) {
         let (path, first) = (module.path().to_owned(), program.natives.len() as u32);
         let owner = Name::from(path.trim_start_matches('$'));
-        let native = |(name, function)| Native { module: owner.clone(), name, function };
+        let native = |(name, function): (String, _)| {
+            let weight = crate::work::of_builtin(&path, &name);
+            Native { module: owner.clone(), name, function, weight }
+        };
         program.natives.extend(module.functions.into_iter().map(native));
         self.natives.insert(path, first..program.natives.len() as u32);
     }

@@ -60,7 +60,7 @@ impl Program {
             let callee = Some(Callee::Function(first_function + index));
             Target { entry, extent: extent(module, function) as u32, callee }
         }));
-        let (shape, case_jumps) = (heap.shape(&module.globals)?, Vec::new());
+        let (shape, case_jumps) = (heap.shapes.distinct(&module.globals)?, Vec::new());
         let mut loaded = LoadedModule {
             module: module.clone(),
             first_function,
@@ -163,7 +163,7 @@ impl Lowering<'_> {
                 function: self.id,
                 open_frames: self.open.last().map_or(0, |frame| frame.entry),
                 arrivals: 0,
-                allocations: Default::default(),
+                usage: Default::default(),
                 plan: Plan::GENERAL,
                 call: self.call_site(instruction),
             });

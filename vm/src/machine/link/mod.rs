@@ -13,7 +13,7 @@ use super::cell::{Cell, Jump, Target};
 use super::specialise::{self, GENERAL_HANDLER, Matcher, Plan, WATCH_HANDLER};
 use super::{Callee, Dispatch, Site};
 use crate::code::{Function, Module, Name};
-use crate::heap::{Allocations, Shape};
+use crate::heap::{Shape, Usage};
 use crate::native::NativeFunction;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -86,7 +86,8 @@ pub(super) struct SiteInfo {
     pub open_frames: u32,
     /// Arrivals that no jump has counted, less those that counting would wrongly assume.
     pub arrivals: i64,
-    pub allocations: Allocations,
+    /// What it has been charged with.
+    pub usage: Usage,
     pub plan: Plan,
     /// For `mcall`, `spawn` and `mspawn`.
     pub call: Option<Box<CallSite>>,
@@ -121,6 +122,8 @@ pub(super) struct Native {
     pub module: Name,
     pub name: String,
     pub function: NativeFunction,
+    /// The work of a call.
+    pub weight: u64,
 }
 
 /// All that is loaded. Nothing is unloaded, so pointers into it last as long as the VM.
@@ -135,6 +138,8 @@ pub(super) struct Program {
     /// The most instructions that can run between two checkpoints.
     pub longest_function: u64,
     pub dispatch: Dispatch,
+    /// How many sites [`Vm::mark_new_headers`](super::Vm::mark_new_headers) has seen.
+    pub marked_sites: usize,
     matcher: Matcher,
 }
 

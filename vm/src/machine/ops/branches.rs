@@ -4,6 +4,7 @@ use crate::code::CaseArms;
 use crate::heap::{Object, Str};
 use crate::machine::cpu::{Cpu, Route};
 use crate::machine::exit::OpResult;
+use crate::work;
 use std::cmp::Ordering;
 
 #[inline] pub fn jmp() -> bool { true }
@@ -36,12 +37,24 @@ use std::cmp::Ordering;
 #[inline] pub fn bgtf(a: f64, b: f64) -> bool { a > b }
 #[inline] pub fn bgef(a: f64, b: f64) -> bool { a >= b }
 
-#[inline] pub fn beqc(a: Str, b: Str) -> bool { a == b }
-#[inline] pub fn bnec(a: Str, b: Str) -> bool { a != b }
-#[inline] pub fn bltc(a: Str, b: Str) -> bool { a < b }
-#[inline] pub fn blec(a: Str, b: Str) -> bool { a <= b }
-#[inline] pub fn bgtc(a: Str, b: Str) -> bool { a > b }
-#[inline] pub fn bgec(a: Str, b: Str) -> bool { a >= b }
+/// # Safety
+/// Running `beqc`.
+#[inline(always)] pub unsafe fn beqc(cpu: &mut Cpu, a: Str, b: Str) -> bool { cpu.heap().are_equal(a, b) }
+/// # Safety
+/// Running `bnec`.
+#[inline(always)] pub unsafe fn bnec(cpu: &mut Cpu, a: Str, b: Str) -> bool { !cpu.heap().are_equal(a, b) }
+/// # Safety
+/// Running `bltc`.
+#[inline(always)] pub unsafe fn bltc(cpu: &mut Cpu, a: Str, b: Str) -> bool { cpu.heap().compare(a, b).is_lt() }
+/// # Safety
+/// Running `blec`.
+#[inline(always)] pub unsafe fn blec(cpu: &mut Cpu, a: Str, b: Str) -> bool { cpu.heap().compare(a, b).is_le() }
+/// # Safety
+/// Running `bgtc`.
+#[inline(always)] pub unsafe fn bgtc(cpu: &mut Cpu, a: Str, b: Str) -> bool { cpu.heap().compare(a, b).is_gt() }
+/// # Safety
+/// Running `bgec`.
+#[inline(always)] pub unsafe fn bgec(cpu: &mut Cpu, a: Str, b: Str) -> bool { cpu.heap().compare(a, b).is_ge() }
 
 #[inline] pub fn beqw_pointers(a: Object, b: Object) -> bool { a == b }
 #[inline] pub fn bnew_pointers(a: Object, b: Object) -> bool { a != b }
@@ -58,6 +71,9 @@ pub unsafe fn case(cpu: &mut Cpu, a: i32) -> OpResult<Route> {
 #[inline(always)]
 pub unsafe fn casel(cpu: &mut Cpu, a: i64) -> OpResult<Route> {
     let CaseArms::Numbers(arms) = &*cpu.cell().case_table().arms else { unreachable!() };
+    let (site, before) = (cpu.cell().site, cpu.heap().usage.work);
+    cpu.heap().add_work(search_work(arms));
+    cpu.vm().charge_work(site, before);
     take_arm(cpu, search(arms, |bound| bound.cmp(&a)))
 }
 
@@ -66,6 +82,7 @@ pub unsafe fn casel(cpu: &mut Cpu, a: i64) -> OpResult<Route> {
 #[inline(always)]
 pub unsafe fn casec(cpu: &mut Cpu, a: Str) -> OpResult<Route> {
     let CaseArms::Strings(arms) = &*cpu.cell().case_table().arms else { unreachable!() };
+    cpu.heap().add_work(2 * search_work(arms) + work::BYTE.of(a.len()));
     take_arm(cpu, search_strings(arms, a))
 }
 
@@ -96,6 +113,11 @@ unsafe fn take_arm(cpu: &mut Cpu, arm: Option<usize>) -> OpResult<Route> {
 pub fn search<B>(arms: &[(B, B, u32)], order: impl Fn(&B) -> Ordering) -> Option<usize> {
     let index = arms.partition_point(|(_, highest, _)| order(highest).is_lt());
     arms.get(index).is_some_and(|(lowest, ..)| order(lowest).is_le()).then_some(index)
+}
+
+#[inline(always)]
+fn search_work<Arm>(arms: &[Arm]) -> u64 {
+    work::SEARCH_STEP.of((arms.len() + 1).ilog2() as usize)
 }
 
 #[inline(never)]

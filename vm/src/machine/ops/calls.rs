@@ -5,8 +5,9 @@ use crate::heap::{Object, SLOT, Str};
 use crate::machine::cell::Cell;
 use crate::machine::cpu::{Cpu, Route};
 use crate::machine::exit::{Exit, OpResult, Trap, fault, trap};
-use crate::machine::frame::{FrameHeader, Handle};
+use crate::machine::frame::{FRAME_HEADER, FrameHeader, Handle};
 use crate::outcome::Fault;
+use crate::work;
 
 /// Lowering has already chosen the frame's place, and it is already zero.
 #[inline]
@@ -59,7 +60,11 @@ pub unsafe fn mcall(cpu: &mut Cpu, a: Object) -> OpResult<Route> {
 #[inline(always)]
 pub unsafe fn ret(cpu: &mut Cpu) -> OpResult<Route> {
     let (site, fp, vm) = (cpu.cell().site, cpu.fp, cpu.vm());
-    vm.heap.clear(fp, &vm.program.function_at(site).pointers);
+    let (function, before) = (vm.program.function_at(site), vm.heap.usage.work);
+    vm.heap.clear(fp, &function.pointers);
+    let locals = work::BYTE.of(function.bytes - FRAME_HEADER);
+    vm.heap.add_work(locals + work::FREED_POINTER.of(function.pointers.len()));
+    vm.charge_work(site, before);
     leave(cpu, cpu.cell().frame_info().bytes as usize)
 }
 
@@ -189,8 +194,8 @@ unsafe fn leave(cpu: &mut Cpu, bytes: usize) -> OpResult<Route> {
 unsafe fn go_to_function(cpu: &mut Cpu, to: *mut Cell) -> OpResult<Route> {
     if cpu.vm().stretch.has_room() {
         std::hint::cold_path();
-        let (from, fuel) = (cpu.cell().site, cpu.fuel());
-        cpu.vm().stretch.log(from, (*to).site, fuel);
+        let (from, fuel, metered) = (cpu.cell().site, cpu.fuel(), cpu.heap().usage.work);
+        cpu.vm().stretch.log(from, (*to).site, fuel, metered);
     }
     cpu.transfer(to)
 }

@@ -5,15 +5,18 @@ use super::operand::{Scalar, present};
 use crate::heap::{Object, SLOT};
 use crate::machine::cpu::Cpu;
 use crate::machine::exit::OpResult;
+use crate::work;
 
 const TAIL: usize = 0;
 const HEAD: usize = 1;
 
 /// # Safety
-/// `a` is a list.
+/// Running `lenl`.
 #[inline(always)]
-pub unsafe fn lenl(a: Object) -> i32 {
-    a.cells().count() as i32
+pub unsafe fn lenl(cpu: &mut Cpu, a: Object) -> i32 {
+    let length = a.cells().count();
+    cpu.heap().add_work(work::LIST_CELL.of(length));
+    length as i32
 }
 
 /// `headb`, `headw`, `headl`, `headf`, and `headp` into a borrow.

@@ -142,12 +142,12 @@ routines! {
     Blef => blef(a, b);
     Bgtf => bgtf(a, b);
     Bgef => bgef(a, b);
-    Beqc => beqc(a, b);
-    Bnec => bnec(a, b);
-    Bltc => bltc(a, b);
-    Blec => blec(a, b);
-    Bgtc => bgtc(a, b);
-    Bgec => bgec(a, b);
+    Beqc => beqc(cpu, a, b);
+    Bnec => bnec(cpu, a, b);
+    Bltc => bltc(cpu, a, b);
+    Blec => blec(cpu, a, b);
+    Bgtc => bgtc(cpu, a, b);
+    Bgec => bgec(cpu, a, b);
     Jmp => jmp();
     Case if Dense => case_dense(cpu, a);
     Case => case(cpu, a);
@@ -155,9 +155,9 @@ routines! {
     Casec => casec(cpu, a);
 
     Lenc => lenc(a);
-    Cvtcw => cvtcw(a);
-    Cvtcl => cvtcl(a);
-    Cvtcf => cvtcf(a);
+    Cvtcw => cvtcw(cpu, a);
+    Cvtcl => cvtcl(cpu, a);
+    Cvtcf => cvtcf(cpu, a);
     Indc => indc(a, b);
     Insc => insc(cpu, a, b, c);
     Addc => addc(cpu, a, b, c);
@@ -178,7 +178,7 @@ routines! {
     Slicea => slicea(cpu, a, b, c);
     Slicela => slicela(cpu, a, b, c);
 
-    Lenl => lenl(a);
+    Lenl => lenl(cpu, a);
     Headb => head::<u8>(a);
     Headw => head::<i32>(a);
     Headl => head::<i64>(a);

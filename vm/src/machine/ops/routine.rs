@@ -2,10 +2,11 @@
 
 use super::operand::{Addressing, Any, Scalar};
 use crate::code::{Allocation, Effort, Op, Role};
-use crate::heap::{Object, Str};
+use crate::heap::{Object, Origin, Str};
 use crate::machine::Vm;
 use crate::machine::cpu::{Cpu, Route};
 use crate::machine::exit::{Exit, OpResult, Trap, trap};
+use crate::work;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering::Relaxed;
@@ -49,14 +50,28 @@ impl<R: Row, A: Addressing, B: Addressing, C: Addressing> Step for Bound<R, A, B
         if const { matches!(R::OP.effort(), Effort::Varies) } && cpu.vm().stop.load(Relaxed) {
             return trap(Trap::Exit(Exit::Interrupted));
         }
-        if const { matches!(R::OP.allocation(), Allocation::Varies) } {
-            let (site, before) = (cpu.cell().site, cpu.heap().allocations);
-            let route = R::call::<A, B, C>(cpu)?;
-            cpu.vm().charge_allocations(site, before);
-            if cpu.heap().growth == 0 { Ok(route) } else { trap(Trap::Exit(Exit::Attention)) }
-        } else {
-            R::call::<A, B, C>(cpu)
+        let (site, before) = (cpu.cell().site, cpu.heap().usage);
+        let allocates = const { matches!(R::OP.allocation(), Allocation::Varies) };
+        let mut fixed_work = const { work::of_opcode(R::OP) - 1 };
+        if allocates {
+            cpu.heap().origin = Origin(site.0);
+        } else if const { matches!(R::OP.allocation(), Allocation::Record) } {
+            fixed_work += work::RECORD_SLOT.of(cpu.cell().type_info().slots.into());
         }
+        let result = R::call::<A, B, C>(cpu);
+        if allocates {
+            cpu.vm().charge(site, before);
+        } else if const { calls_out(R::OP) } {
+            cpu.vm().charge_work(site, before.work);
+        }
+        if const { work::of_opcode(R::OP) > 1 } && !result.is_err_and(Trap::is_before_running) {
+            cpu.heap().add_work(fixed_work);
+        }
+        if const { calls_out(R::OP) } && result.is_ok() && cpu.heap().usage.work >= cpu.heap().alarm
+        {
+            return trap(Trap::Exit(Exit::Attention));
+        }
+        result
     }
 }
 

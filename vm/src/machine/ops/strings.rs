@@ -4,7 +4,7 @@ use crate::heap::{Allocated, Heap, Object, Str, Text};
 use crate::machine::cpu::Cpu;
 use crate::machine::exit::{OpResult, fault};
 use crate::outcome::Fault;
-use crate::text;
+use crate::{text, work};
 
 #[inline]
 pub fn lenc(a: Str) -> i32 {
@@ -46,19 +46,33 @@ pub unsafe fn slicec(cpu: &mut Cpu, a: i32, b: i32, c: *mut Object) -> OpResult 
     Ok(cpu.heap().slice_string(c, a as usize, b as usize)?)
 }
 
-#[inline(never)]
-pub fn cvtcw(a: Str) -> i32 {
-    text::parse_int(&a.text().ascii_prefix())
+/// # Safety
+/// Running `cvtcw`.
+#[inline(always)]
+pub unsafe fn cvtcw(cpu: &mut Cpu, a: Str) -> i32 {
+    parse(cpu.heap(), a, text::parse_int)
+}
+
+/// # Safety
+/// Running `cvtcl`.
+#[inline(always)]
+pub unsafe fn cvtcl(cpu: &mut Cpu, a: Str) -> i64 {
+    parse(cpu.heap(), a, text::parse_big)
+}
+
+/// # Safety
+/// Running `cvtcf`.
+#[inline(always)]
+pub unsafe fn cvtcf(cpu: &mut Cpu, a: Str) -> f64 {
+    parse(cpu.heap(), a, text::parse_real)
 }
 
 #[inline(never)]
-pub fn cvtcl(a: Str) -> i64 {
-    text::parse_big(&a.text().ascii_prefix())
-}
-
-#[inline(never)]
-pub fn cvtcf(a: Str) -> f64 {
-    text::parse_real(&a.text().ascii_prefix())
+fn parse<T>(heap: &mut Heap, string: Str, read: impl Fn(&str) -> T) -> T {
+    let text = string.text().ascii_prefix();
+    let number = text.trim_ascii_start().trim_start_matches(|c: char| c.is_ascii_digit());
+    heap.add_work(work::BYTE.of(string.len()) + work::CHARACTER.of(text.len() - number.len()));
+    read(&text)
 }
 
 /// # Safety

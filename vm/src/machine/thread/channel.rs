@@ -4,10 +4,11 @@
 use super::ThreadState;
 use super::waiters::{Offer, Waiter, queue};
 use crate::code::{AltArm, Direction};
-use crate::heap::{Object, Shape};
+use crate::heap::Object;
 use crate::machine::exit::{Exit, OpResult, Trap, fault};
 use crate::machine::frame::local_offset;
 use crate::machine::{Fault, Site, Vm};
+use crate::work;
 
 impl Vm {
     /// `send`, or `recv`.
@@ -64,6 +65,7 @@ impl Vm {
         unsafe {
             let mut offers = self.waiters.take_scratch(count_offers(arms, fp)?, &mut self.heap)?;
             gather_offers(arms, fp, &mut offers);
+            self.heap.add_work(work::OFFER.of(offers.len()));
             let ready = || offers.iter().filter(|offer| offer.is_ready());
             let mut result = Ok(());
             match ready().count() {
@@ -88,6 +90,7 @@ impl Vm {
     #[inline(always)]
     unsafe fn wait_for(&mut self, offers: &[Offer], chosen: *mut i32) -> OpResult {
         self.waiters.reserve(offers.len(), &mut self.heap)?;
+        self.heap.add_work(work::SWITCH.of(1) + work::OFFER.of(offers.len()));
         let thread = self.threads.running();
         (thread.state, thread.chosen) = (ThreadState::Communicating, chosen);
         for &offer in offers {
@@ -118,7 +121,7 @@ impl Vm {
                 if channel.channel().length > 0 {
                     let front = channel.channel().pop();
                     self.heap.copy_value(front, place, width, shape);
-                    if shape != Shape::PLAIN {
+                    if shape.has_pointers() {
                         self.heap.clear(front, self.heap.pointers(shape));
                     }
                     place = partner.map_or(place, |_| channel.channel().push());

@@ -9,8 +9,8 @@ mod waiters;
 pub(super) use stack::Activation;
 pub(super) use waiters::Waiters;
 
-use super::ThreadId;
 use super::cell::Cell;
+use super::{Site, ThreadId};
 use crate::heap::{Object, RawMemory, Shape};
 use interrupt::Interruption;
 use rustc_hash::FxHashMap;
@@ -32,6 +32,8 @@ pub enum ThreadState {
 pub(super) struct Thread {
     pub id: u32,
     pub slot: u32,
+    /// `None` if the host started it.
+    pub spawned_at: Option<Site>,
     /// Room for the first function's result, then the frames.
     pub stack: RawMemory,
     pub result: Shape,

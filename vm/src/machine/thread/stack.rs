@@ -98,6 +98,7 @@ impl Vm {
         let identity = self.threads.add(|ThreadId { id, slot }| Thread {
             id,
             slot,
+            spawned_at: None,
             stack,
             result,
             ip: target.entry,
@@ -151,6 +152,7 @@ impl Vm {
             let (thread, fp) = self.start_thread(function.instance, *function.targets, owner)?;
             self.system.thread_started(thread.id, Some(parent));
             owner.into_iter().for_each(|owner| self.calls.spawned(owner, thread));
+            self.threads.get_mut(thread.slot).spawned_at = Some(site);
             let call = self.program.call_site(site);
             let (arguments, bytes) = (frame.add(FRAME_HEADER), call.bytes - FRAME_HEADER);
             fp.add(FRAME_HEADER).copy_from(arguments, bytes);

@@ -5,6 +5,7 @@ use crate::code::{Operand, Pattern, TypeId, same_type};
 use crate::heap::{Object, Text};
 use crate::machine::frame::local_offset;
 use crate::machine::{Site, Vm};
+use crate::work;
 
 /// A declared exception is known as such in the function that raised it and in its caller.
 /// Beyond those it is just its name.
@@ -45,6 +46,8 @@ impl Vm {
                 self.handler(frame, text, origin.filter(|_| stays_declared(depth)))?;
             Some(Catch { depth, slot, label })
         });
+        self.heap
+            .add_work(work::UNWOUND_FRAME.of(catch.as_ref().map_or(1, |catch| catch.depth + 1)));
         let result = match catch {
             Some(catch) => {
                 let caught = if stays_declared(catch.depth) { exception } else { name };
