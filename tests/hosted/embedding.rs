@@ -231,5 +231,6 @@ fn a_profile_can_be_taken_at_intervals() {
         (0..calls).for_each(|_| _ = script.call::<f64>("bill", "tea".to_string()).unwrap());
         let profile = script.take_profile().unwrap();
         assert_eq!(profile.instructions.iter().map(|row| row.count).max(), Some(calls));
+        assert_eq!(profile.view(View::Functions).contains("price"), calls > 0);
     }
 }

@@ -112,3 +112,24 @@ fn a_profile_spans_a_reload() {
     let lines = Profile::from_json(&saved).unwrap().view(View::Lines);
     assert!(lines.contains("score + 100") && lines.contains("score + 200"), "{lines}");
 }
+
+#[test]
+fn a_handle_on_self_and_files_on_disk_are_renewed() {
+    let folder = tempfile::tempdir().unwrap();
+    let save = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
+    let source = r#"implement M; include "step.m"; M: module { f, g: fn(): int; }; me: M;
+        f(): int { if(me == nil) me = load M "$self"; return me->g(); }
+        g(): int { return STEP; }"#;
+    save("m.b", source);
+    save("step.m", "STEP: con 1;");
+    let (sources, path) = (Sources::on_disk(SearchPath::default()), folder.path().join("m.b"));
+    let compile = || sources.program(path.to_str().unwrap()).unwrap();
+    let mut script = Script::builder().load(&compile()).unwrap();
+    assert_eq!(script.call::<i32>("f", ()).unwrap(), 1);
+    save("step.m", "STEP: con 2;");
+    script.reload(source).unwrap();
+    assert_eq!(script.call::<i32>("f", ()).unwrap(), 2);
+    save("m.b", &source.replace("return STEP", "return -STEP"));
+    script.reload_program(&compile()).unwrap();
+    assert_eq!(script.call::<i32>("f", ()).unwrap(), -2);
+}

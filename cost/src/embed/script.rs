@@ -223,7 +223,7 @@ impl Script {
     /// After an error the old module runs on. Otherwise all threads end, and function references
     /// lead to the new functions of the same names and types.
     pub fn reload(&mut self, text: impl Into<Vec<u8>>) -> Result<(), Error> {
-        self.reload_program(&self.program.sources().compile(self.program.path(), text)?)
+        self.reload_program(&self.program.recompile(text)?)
     }
 
     /// As [`reload`](Self::reload), with a program that is already compiled.

@@ -1,4 +1,4 @@
-//! The source files that have been read: each once, and each under a name of its own.
+//! The source files that have been read: each once for a program, and each under a name of its own.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read};
@@ -20,6 +20,8 @@ pub(super) struct FileCache {
     given: FxHashMap<String, Vec<u8>>,
     /// By place, with links resolved.
     files: FxHashMap<Place, Arc<SourceFile>>,
+    /// The names of files that may have changed on disk since they were read.
+    expired: FxHashMap<Place, String>,
     /// Where each file was found, by its name.
     pub places: FxHashMap<String, Place>,
 }
@@ -37,6 +39,12 @@ impl FileCache {
         self.given.insert(name.into(), text);
     }
 
+    /// Has files on disk read again when they are next wanted, under the names that they have.
+    pub fn expire(&mut self) {
+        let on_disk = self.files.extract_if(|place, _| matches!(place, Place::Disk(_)));
+        self.expired.extend(on_disk.map(|(place, file)| (place, file.path.clone())));
+    }
+
     /// The file at the first of these places that has one.
     pub fn find(&mut self, places: &[Place]) -> Result<Option<Arc<SourceFile>>, Error> {
         let found = places.iter().find_map(|place| Some((place, self.identify(place)?)));
@@ -44,7 +52,8 @@ impl FileCache {
         if let Some(file) = self.files.get(&identity) {
             return Ok(Some(file.clone()));
         }
-        let name = self.name(place, &identity);
+        let name =
+            self.expired.get(&identity).cloned().unwrap_or_else(|| self.name(place, &identity));
         let file = self.read(place, name)?;
         self.places.insert(file.path.clone(), place.clone());
         self.files.insert(identity, file.clone());

@@ -6,7 +6,7 @@ mod search;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cost_vm::code::Module;
+use cost_vm::code::{Module, SourceFile};
 use cost_vm::{LoadError, Loader};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -54,6 +54,7 @@ impl Sources {
 
     fn compile_first(&self, name: &str, places: &[Place]) -> Result<Program, Error> {
         let mut cache = self.cache();
+        cache.expire();
         // The user's own `bench.dis` must not be taken for the bundled program.
         if name.ends_with(".dis") && Path::new(name).is_relative() {
             cache.refuse_compiled(&places[..1])?;
@@ -65,7 +66,15 @@ impl Sources {
             let similar = similar_program(name, cache.reaches_disk);
             return Err(Error::NotFound { name: name.into(), similar });
         };
-        let module = cache.compile(&file)?;
+        self.compile_file(&mut cache, &file)
+    }
+
+    fn compile_file(
+        &self,
+        cache: &mut FileCache,
+        file: &Arc<SourceFile>,
+    ) -> Result<Program, Error> {
+        let module = cache.compile(file)?;
         let compiled = FxHashMap::from_iter([(file.path.clone(), Ok(module.clone()))]);
         Ok(Program {
             module,
@@ -118,6 +127,15 @@ impl Program {
 
     pub fn sources(&self) -> &Sources {
         &self.sources
+    }
+
+    /// Compiles other text as if it stood in this program's file.
+    pub(crate) fn recompile(&self, text: impl Into<Vec<u8>>) -> Result<Program, Error> {
+        let file = cost_compiler::decode(self.path().to_owned(), &text.into())?;
+        let mut cache = self.sources.cache();
+        cache.expire();
+        cache.places.entry(file.path.clone()).or_insert_with(|| self.place.clone());
+        self.sources.compile_file(&mut cache, &file)
     }
 
     /// A loader for one VM. It shows a module's diagnostics the first time that it is asked for it.
