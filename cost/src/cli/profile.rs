@@ -54,7 +54,7 @@ pub struct MeasureArgs {
     pub clock: Option<ClockKind>,
 }
 
-fn modes() -> impl TypedValueParser<Value = Mode> {
+pub fn modes() -> impl TypedValueParser<Value = Mode> {
     PossibleValuesParser::new([
         PossibleValue::new("auto").help("All of a short run; a long one's opening, then bursts"),
         PossibleValue::new("exact").help("Every opcode"),

@@ -6,10 +6,11 @@ use std::path::Path;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
+use super::align;
+use super::gate::{Check, Figure, Limit, Outcome, Rules};
 use super::record::{Part, Record};
 use super::stats::{Change, Standard, Verdict, median};
-use super::{Limit, align, smallest_difference};
-use crate::profile::{Ending, Mode, Profile};
+use crate::profile::{Ending, MergeError, Mode, Profile};
 
 /// The chance of a false alarm about the run, and again about all functions and lines together.
 pub(super) const RISK: f64 = 0.02;
@@ -53,15 +54,22 @@ impl Row {
         &self.sides[usize::from(self.edit != Edit::Removed)].name
     }
 
-    pub fn added_steps(&self) -> i128 {
-        i128::from(self.sides[1].steps) - i128::from(self.sides[0].steps)
+    /// Its work or its opcodes, on each side.
+    pub fn amounts(&self, figure: Figure) -> [u64; 2] {
+        self.sides
+            .each_ref()
+            .map(|side| if figure == Figure::Work { side.work } else { side.steps })
+    }
+
+    pub fn added(&self, figure: Figure) -> i128 {
+        let [before, after] = self.amounts(figure).map(i128::from);
+        after - before
     }
 
     /// Whether anything about it differs that needs no clock to see.
     pub fn has_changed(&self) -> bool {
-        self.edit != Edit::None
-            || self.added_steps() != 0
-            || self.sides[0].count != self.sides[1].count
+        let [before, after] = self.sides.each_ref().map(|side| (side.count, side.steps, side.work));
+        self.edit != Edit::None || before != after
     }
 
     /// Whether either its counts or its times say that it moved.
@@ -77,58 +85,80 @@ impl Row {
 /// Where the times came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Evidence {
-    /// So many runs a side: plain ones for the run, and sampled ones for its parts.
-    Runs {
-        plain: usize,
-        sampled: usize,
-    },
-    OneProfileEach,
+    /// So many runs a side: plain ones for the run, and profiled ones for its parts.
+    Runs { plain: usize, profiled: usize },
+    /// So many saved profiles on each side.
+    Profiles([usize; 2]),
     /// There are none, or they cannot be compared for this reason.
     CountsOnly(Option<&'static str>),
 }
 
-/// The comparison of two programs or two profiles.
+/// A sign that the sides did not do the same job.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Mismatch {
+    Ending,
+    /// The first line that differs, with its number, if that is known.
+    Output(Option<(usize, [String; 2])>),
+    /// Only one side marks regions through `/dev/kpctl`.
+    Regions,
+}
+
+/// The comparison of two programs or two sets of profiles.
 pub struct CodeDiff {
     pub(super) run: Row,
     pub(super) functions: Vec<Row>,
     pub(super) lines: Vec<Row>,
     pub(super) evidence: Evidence,
-    pub(super) endings: [Ending; 2],
-    pub(super) merged_runs: [u64; 2],
-    pub(super) limit: Option<Limit>,
+    /// Each side's runs, added up.
+    pub(super) profiles: [Profile; 2],
+    pub(super) mismatches: Vec<Mismatch>,
+    /// Whether each side prints something else in every run, so that outputs were not compared.
+    pub(super) output_varies: bool,
+    pub(super) rules: Rules,
 }
 
 impl CodeDiff {
-    /// Compares saved profiles. Each is one measurement, so only its counts can give a verdict.
-    pub fn of_profiles(profiles: [&Profile; 2], limit: Option<Limit>) -> CodeDiff {
-        let mut records = profiles.map(Record::of);
-        let raw = profiles.map(|profile| profile.timing.as_ref().is_some_and(|timing| timing.raw));
-        let evidence = match profiles.map(|profile| profile.mode == Mode::Count) {
-            [true, true] => Evidence::CountsOnly(None),
-            [true, _] | [_, true] => Evidence::CountsOnly(Some("only one profile has times")),
-            _ if raw[0] != raw[1] => Evidence::CountsOnly(Some("only one profile's are raw")),
-            _ => Evidence::OneProfileEach,
-        };
-        if evidence == Evidence::OneProfileEach {
-            records
-                .iter_mut()
-                .zip(profiles)
-                .for_each(|(record, profile)| record.add_times(profile));
+    /// Compares saved profiles, of which each side must have one or more. Those of one command are
+    /// its repeated runs; those of different commands are added up, as the parts of one run.
+    pub fn of_profiles(sides: [&[Profile]; 2], rules: Rules) -> Result<CodeDiff, MergeError> {
+        let sum = |side: &[Profile]| side[1..].iter().try_fold(side[0].clone(), Profile::merge);
+        let mut sums = [sum(sides[0])?, sum(sides[1])?];
+        let is_repeated = sides.map(|side| side.iter().all(|run| run.command == side[0].command));
+        for side in (0..2).filter(|&side| !is_repeated[side]) {
+            sums[side].runs = 1;
         }
-        let mut diff = CodeDiff::new(&records, evidence, &[], limit);
-        diff.run.time = (evidence == Evidence::OneProfileEach)
-            .then(|| Change::between(diff.run.times(), Standard::new(RISK, 0.0)));
-        diff
+        let runs =
+            [0, 1].map(|s| if is_repeated[s] { sides[s] } else { std::slice::from_ref(&sums[s]) });
+        let raw = sums.each_ref().map(|sum| sum.timing.as_ref().is_some_and(|timing| timing.raw));
+        let evidence = match sums.each_ref().map(|sum| sum.mode == Mode::Count) {
+            [true, true] => Evidence::CountsOnly(None),
+            [true, _] | [_, true] => Evidence::CountsOnly(Some("only one side has times")),
+            _ if raw[0] != raw[1] => Evidence::CountsOnly(Some("only one side's are raw")),
+            _ => Evidence::Profiles(runs.map(<[_]>::len)),
+        };
+        let mut records = sums.each_ref().map(Record::of);
+        if let Evidence::Profiles(_) = evidence {
+            for (record, runs) in records.iter_mut().zip(runs) {
+                runs.iter().for_each(|run| record.add_times(run));
+            }
+        }
+        let mut diff = CodeDiff::new(&records, sums, evidence, &[], rules);
+        if let Evidence::Profiles(_) = evidence {
+            let standard = Standard::new(RISK, diff.rules.smallest_difference());
+            diff.run.time = Some(Change::between(diff.run.times(), standard));
+        }
+        Ok(diff)
     }
 
     /// Matches and judges the parts. `leaders` holds the side that began each round of profiles.
     pub(super) fn new(
         records: &[Record; 2],
+        profiles: [Profile; 2],
         evidence: Evidence,
         leaders: &[usize],
-        limit: Option<Limit>,
+        rules: Rules,
     ) -> CodeDiff {
-        let files = pair_files(records);
+        let files = pair_files(records.each_ref().map(|record| record.files.keys()));
         let follow = |(file, name): &(usize, String)| Some((files[*file]?, name.clone()));
         let functions = pair(records.each_ref().map(|record| &record.functions), follow);
         let mut diff = CodeDiff {
@@ -136,10 +166,16 @@ impl CodeDiff {
             functions: functions.into_iter().map(|(_, row)| row).collect(),
             lines: pair_lines(records, &files),
             evidence,
-            endings: records.each_ref().map(|record| record.ending.clone()),
-            merged_runs: records.each_ref().map(|record| record.runs),
-            limit,
+            mismatches: mismatches(&profiles),
+            output_varies: false,
+            profiles,
+            rules,
         };
+        if diff.counted_figure() == Figure::Opcodes {
+            // Work that only one side recorded must not look like a change.
+            let rows = diff.functions.iter_mut().chain(&mut diff.lines);
+            rows.flat_map(|row| &mut row.sides).for_each(|side| side.work = 0);
+        }
         if !diff.run.sides[0].times.is_empty() {
             diff.judge_parts(leaders);
         }
@@ -151,7 +187,8 @@ impl CodeDiff {
         let floor = LEAST_SHARE * size(&self.run);
         let rows = self.functions.iter_mut().chain(&mut self.lines);
         let rows: Vec<&mut Row> = rows.filter(|row| size(row) > floor).collect();
-        let standard = Standard { floor, ..Standard::new(RISK, smallest_difference(None)) };
+        let standard =
+            Standard { floor, ..Standard::new(RISK, Rules::default().smallest_difference()) };
         let standard = standard.among(rows.len());
         for row in rows {
             row.time = Some(match row.edit {
@@ -167,15 +204,79 @@ impl CodeDiff {
         self.run.time
     }
 
-    /// Programs go by their times. Profiles go by their opcodes, which no noise can touch.
-    pub(super) fn is_over_limit(&self) -> bool {
-        self.limit.is_some_and(|limit| match self.evidence {
-            Evidence::Runs { .. } => self.run.time.is_some_and(|time| time.is_over(limit)),
-            _ => {
-                let before = self.run.sides[0].steps as f64;
-                self.run.added_steps() as f64 / before > limit.fraction()
-            }
+    /// Whether the sides did the same job, or were meant not to. If not, neither is "faster".
+    pub(super) fn is_comparable(&self) -> bool {
+        self.mismatches.is_empty() || self.rules.may_differ
+    }
+
+    /// The best figure that needs no clock: work or, unless both sides recorded it, opcodes.
+    pub(super) fn counted_figure(&self) -> Figure {
+        let has_work = self.profiles.iter().all(|profile| profile.work().is_some());
+        if has_work { Figure::Work } else { Figure::Opcodes }
+    }
+
+    /// A figure of the whole run, if both sides have it and it is exact.
+    pub(super) fn counts(&self, figure: Figure) -> Option<[u64; 2]> {
+        let run = self.run.sides.each_ref();
+        match figure {
+            Figure::Time => None,
+            Figure::Work if self.counted_figure() != Figure::Work => None,
+            Figure::Work | Figure::Opcodes => Some(self.run.amounts(figure)),
+            Figure::Allocations => Some(run.map(|side| side.allocations)),
+            Figure::Allocated => Some(run.map(|side| side.allocated_bytes)),
+            Figure::PeakHeap => Some(self.profiles.each_ref().map(|side| side.peak_heap_bytes)),
+        }
+    }
+
+    /// The sides that did not finish.
+    pub(super) fn failures(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.profiles.iter().enumerate().filter_map(|(side, profile)| match &profile.ending {
+            Ending::Finished => None,
+            Ending::Failed(why) | Ending::Interrupted(why) => Some((side, &**why)),
         })
+    }
+
+    pub fn has_failure(&self) -> bool {
+        self.failures().next().is_some()
+    }
+
+    pub(super) fn gate(&self) -> Vec<Check> {
+        if self.has_failure() && !self.rules.limits.is_empty() {
+            let message = "The gate fails: a run that did not finish never passes.".into();
+            return vec![Check { outcome: Outcome::Failed, message }];
+        }
+        self.rules.limits.iter().map(|&limit| self.check(limit)).collect()
+    }
+
+    /// By default, programs that were timed go by their times, and all else by work.
+    fn check(&self, limit: Limit) -> Check {
+        let is_timed = matches!(self.evidence, Evidence::Runs { .. });
+        let figure =
+            limit.figure.unwrap_or(if is_timed { Figure::Time } else { self.counted_figure() });
+        let outcome = match figure {
+            Figure::Time => self.run.time.map(|time| limit.on_change(&time)),
+            _ => self.counts(figure).map(|counts| limit.on_counts(counts)),
+        };
+        let noun = figure.noun();
+        match outcome {
+            Some(outcome) => Check::of_limit(limit, outcome, &format!("the run's {noun}")),
+            None => Check {
+                outcome: Outcome::Undecided,
+                message: format!(
+                    "Undecided: the limit is on {noun}, which both sides must record."
+                ),
+            },
+        }
+    }
+
+    /// The most runs that the run, a function or a line lacks a verdict for want of.
+    pub(super) fn runs_needed(&self) -> Option<usize> {
+        let rows = [&self.run].into_iter().chain(&self.functions).chain(&self.lines);
+        let needed = rows.filter_map(|row| match row.time?.verdict {
+            Verdict::TooFew(needed) => Some(needed),
+            _ => None,
+        });
+        needed.max()
     }
 
     /// The line that did most to move the run, such as `slow.b:22`.
@@ -184,12 +285,33 @@ impl CodeDiff {
     }
 
     pub(super) fn blame(&self) -> Option<&Row> {
+        let figure = self.counted_figure();
         let push = |row: &Row| match (self.evidence, self.run.time) {
             (Evidence::Runs { .. }, Some(run)) => push_on_time(row, run),
-            _ => (row.added_steps() * self.run.added_steps().signum()) as f64,
+            _ => (row.added(figure) * self.run.added(figure).signum()) as f64,
         };
         let pushes = self.lines.iter().map(|row| (push(row), row)).filter(|(push, _)| *push > 0.0);
         pushes.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row)
+    }
+}
+
+fn mismatches([before, after]: &[Profile; 2]) -> Vec<Mismatch> {
+    let outputs = before.output_crc32.zip(after.output_crc32);
+    let found = [
+        (how_it_ended(&before.ending) != how_it_ended(&after.ending)).then_some(Mismatch::Ending),
+        outputs.is_some_and(|(before, after)| before != after).then_some(Mismatch::Output(None)),
+        (before.regions != after.regions).then_some(Mismatch::Regions),
+    ];
+    found.into_iter().flatten().collect()
+}
+
+/// An ending without the `file:line: ` at its start, which any edit can change.
+fn how_it_ended(ending: &Ending) -> Option<&str> {
+    match ending {
+        Ending::Finished => None,
+        Ending::Failed(why) | Ending::Interrupted(why) => {
+            Some(why.split_once(": ").map_or(why, |(_, cause)| cause))
+        }
     }
 }
 
@@ -200,8 +322,8 @@ fn push_on_time(row: &Row, run: Change) -> f64 {
 }
 
 /// For each file before, the file after: by path, else by name, and the programs' own regardless.
-fn pair_files(records: &[Record; 2]) -> Vec<Option<usize>> {
-    let [old, new] = records.each_ref().map(|record| record.files.keys().map(Path::new));
+pub(super) fn pair_files<'p>(paths: [impl Iterator<Item = &'p String>; 2]) -> Vec<Option<usize>> {
+    let [old, new] = paths.map(|paths| paths.map(Path::new));
     let (old, mut new): (Vec<_>, Vec<_>) = (old.collect(), new.map(Some).collect());
     let mut pairs = vec![None; old.len()];
     type Rule<'a> = &'a dyn Fn(usize, usize, &Path) -> bool;

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::code::{CodeDiff, Evidence, RISK};
+use super::code::{CodeDiff, Evidence, Mismatch, RISK};
+use super::gate::Rules;
 use super::record::Record;
 use super::stats::{Change, Standard};
-use super::{Limit, smallest_difference};
-use crate::profile::{Mode, Profile};
+use crate::profile::{Ending, Mode, Profile};
 
 /// When the times are looked at: after so many seconds or so many rounds, whichever is first.
 /// Each look is a chance of a false alarm, so they are few, fixed beforehand and share the risk.
@@ -23,52 +23,124 @@ const MOST_PROFILE_ROUNDS: usize = 60;
 pub trait Runner {
     type Error;
 
-    /// The nanoseconds of a run with no instrumentation.
+    /// The nanoseconds of a run with no instrumentation, within its regions if it marks any.
     fn time(&mut self, side: usize) -> Result<f64, Self::Error>;
     fn profile(&mut self, side: usize, mode: Mode) -> Result<Profile, Self::Error>;
+    /// The start of what the side printed in its latest run in count mode.
+    fn output(&self, side: usize) -> Vec<u8>;
     /// How long the user has been waiting.
     fn elapsed(&self) -> Duration;
 }
 
-/// Compares two programs over `runs` runs each or, by default, enough for a verdict.
+/// Which runs to make.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    /// How the times of functions and lines are taken. In count mode nothing is timed at all.
+    pub mode: Mode,
+    /// Of each side. The default is enough for a verdict.
+    pub runs: Option<usize>,
+}
+
 pub fn compare_programs<R: Runner>(
     mut runner: R,
-    runs: Option<usize>,
-    limit: Option<Limit>,
+    plan: Plan,
+    rules: Rules,
 ) -> Result<CodeDiff, R::Error> {
     let runner = &mut runner;
     // Counting comes first, so that it also warms the caches.
     let counted = [runner.profile(0, Mode::Count)?, runner.profile(1, Mode::Count)?];
-    let mut records = counted.each_ref().map(Record::of);
+    let outputs = compare_outputs(runner, &counted)?;
+    let has_failed = counted.iter().any(|profile| profile.ending != Ending::Finished);
+    let mut diff = if plan.mode == Mode::Count || has_failed && !rules.may_differ {
+        let why = (plan.mode != Mode::Count).then_some("a run did not finish");
+        let records = counted.each_ref().map(Record::of);
+        CodeDiff::new(&records, counted, Evidence::CountsOnly(why), &[], rules)
+    } else {
+        compare_times(runner, counted, plan, rules)?
+    };
+    diff.mismatches.retain(|mismatch| !matches!(mismatch, Mismatch::Output(_)));
+    match outputs {
+        Outputs::Same => {}
+        Outputs::Vary => diff.output_varies = true,
+        Outputs::Differ(line) => diff.mismatches.push(Mismatch::Output(line)),
+    }
+    Ok(diff)
+}
 
+enum Outputs {
+    Same,
+    /// Each side differs even from itself, as a program that prints times does.
+    Vary,
+    Differ(Option<(usize, [String; 2])>),
+}
+
+fn compare_outputs<R: Runner>(runner: &mut R, counted: &[Profile; 2]) -> Result<Outputs, R::Error> {
+    if counted[0].output_crc32 == counted[1].output_crc32 {
+        return Ok(Outputs::Same);
+    }
+    let outputs = [0, 1].map(|side| runner.output(side));
+    let has_finished = counted.iter().all(|profile| profile.ending == Ending::Finished);
+    let mut varies = |side: usize| -> Result<bool, R::Error> {
+        Ok(runner.profile(side, Mode::Count)?.output_crc32 != counted[side].output_crc32)
+    };
+    if has_finished && varies(0)? && varies(1)? {
+        return Ok(Outputs::Vary);
+    }
+    let [before, after] = outputs
+        .each_ref()
+        .map(|output| output.split_inclusive(|&byte| byte == b'\n').chain([&[][..]]));
+    let first = before.zip(after).zip(1..).find(|((before, after), _)| before != after);
+    let text = |line: &[u8]| String::from_utf8_lossy(line).into_owned();
+    Ok(Outputs::Differ(first.map(|((before, after), number)| (number, [before, after].map(text)))))
+}
+
+fn compare_times<R: Runner>(
+    runner: &mut R,
+    counted: [Profile; 2],
+    plan: Plan,
+    rules: Rules,
+) -> Result<CodeDiff, R::Error> {
+    let mut records = counted.each_ref().map(Record::of);
     let start = runner.elapsed();
-    let (time, plain) = time_runs(runner, runs, limit)?;
+    let (time, plain) = time_runs(runner, plan.runs, &rules)?;
+
     let [shortest, longest] = PROFILE_SECONDS.map(Duration::from_secs);
     let is_alike = !time.verdict.is_clear() && records[0].run.steps == records[1].run.steps;
     let longest = if is_alike { shortest } else { longest };
     let deadline = runner.elapsed() + (runner.elapsed() - start).clamp(shortest, longest);
-    let until = runs.map_or(Until::either(deadline, MOST_PROFILE_ROUNDS), Until::exactly);
-    let mut rounds = Rounds::default();
-    rounds.make(runner, until, |runner, side| {
-        runner.profile(side, Mode::Sample).map(|profile| records[side].add_times(&profile))
-    })?;
-
-    let evidence = Evidence::Runs { plain, sampled: rounds.leaders.len() };
-    let mut diff = CodeDiff::new(&records, evidence, &rounds.leaders, limit);
-    diff.run.time = Some(time);
-    Ok(diff)
+    let mut until = plan.runs.map_or(Until::either(deadline, MOST_PROFILE_ROUNDS), Until::exactly);
+    let (mut rounds, mut sums) = (Rounds::default(), [None, None]);
+    loop {
+        rounds.make(runner, until, |runner, side| {
+            let profile = runner.profile(side, plan.mode)?;
+            records[side].add_times(&profile);
+            let sum = sums[side].take().and_then(|sum: Profile| sum.merge(&profile).ok());
+            sums[side] = Some(sum.unwrap_or(profile));
+            Ok(())
+        })?;
+        let evidence = Evidence::Runs { plain, profiled: rounds.leaders.len() };
+        let sum = |side: usize| sums[side].as_ref().unwrap_or(&counted[side]).clone();
+        let mut diff =
+            CodeDiff::new(&records, [0, 1].map(sum), evidence, &rounds.leaders, rules.clone());
+        diff.run.time = Some(time);
+        // The more lines share the risk, the more rounds it takes to judge any of them.
+        match diff.runs_needed().filter(|_| plan.runs.is_none()) {
+            Some(needed) if needed > rounds.leaders.len() => until = Until::exactly(needed),
+            _ => return Ok(diff),
+        }
+    }
 }
 
 /// The change in the whole run's time, and how many rounds it rests on.
 fn time_runs<R: Runner>(
     runner: &mut R,
     runs: Option<usize>,
-    limit: Option<Limit>,
+    rules: &Rules,
 ) -> Result<(Change, usize), R::Error> {
     let start = runner.elapsed();
     let look = |(seconds, rounds)| Until::either(start + Duration::from_secs(seconds), rounds);
     let looks = runs.map_or(LOOKS.map(look).into(), |runs| vec![Until::exactly(runs)]);
-    let standard = Standard::new(RISK, smallest_difference(limit)).among(looks.len());
+    let standard = Standard::new(RISK, rules.smallest_difference()).among(looks.len());
 
     let (mut rounds, mut times) = (Rounds::default(), [Vec::new(), Vec::new()]);
     let mut looks = looks.into_iter().peekable();
@@ -79,20 +151,20 @@ fn time_runs<R: Runner>(
             })?;
         }
         let change = Change::over_rounds([&times[0], &times[1]], &rounds.leaders, standard);
-        if looks.peek().is_none() || is_settled(&change, limit) {
+        if looks.peek().is_none() || is_settled(&change, rules.time_limit()) {
             return Ok((change, rounds.leaders.len()));
         }
     }
 }
 
 /// Whether more runs would be unlikely to change what the user does next.
-fn is_settled(change: &Change, limit: Option<Limit>) -> bool {
+fn is_settled(change: &Change, limit: Option<f64>) -> bool {
     let Some([low, high]) = change.interval.map(|ends| ends.map(|end| change.relative(end))) else {
         return false;
     };
     let reach = (high - low) / 2.0;
     let is_plain = change.verdict.is_clear() && reach < change.relative(change.shift).abs() / 3.0;
-    let straddles_limit = limit.is_some_and(|limit| (low..high).contains(&limit.fraction()));
+    let straddles_limit = limit.is_some_and(|limit| (low..high).contains(&limit));
     (reach < PRECISE || is_plain) && !straddles_limit
 }
 

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use cost_vm::code::Op;
 use indexmap::IndexMap;
 
-use crate::profile::{ActivityKind, Callee, Ending, Names, Profile, Tally, Totals, fraction};
+use crate::profile::{ActivityKind, Callee, Names, Profile, Tally, Totals, fraction};
 
 /// A function, a line or the whole run.
 #[derive(Clone, Debug, Default)]
@@ -15,7 +15,9 @@ pub struct Part {
     /// Calls of a function, or passes over a line.
     pub count: u64,
     pub steps: u64,
+    pub work: u64,
     pub allocations: u64,
+    pub allocated_bytes: u64,
     /// Its own nanoseconds in each timed profile.
     pub times: Vec<f64>,
 }
@@ -29,13 +31,10 @@ pub struct Record {
     pub functions: IndexMap<(usize, String), Part>,
     /// By place in `files`, and line.
     pub lines: IndexMap<(usize, u32), Part>,
-    pub ending: Ending,
-    /// How many runs the counts were averaged over.
-    pub runs: u64,
 }
 
 impl Record {
-    /// Takes the counts, and no times, from a profile.
+    /// Takes the counts of one run, on average, and no times.
     pub fn of(profile: &Profile) -> Record {
         let (totals, names) = (Totals::new(profile), Names::new(profile));
         let runs = u64::from(profile.runs.max(1));
@@ -43,11 +42,12 @@ impl Record {
             name,
             count: count / runs,
             steps: tally.cost.steps / runs,
+            work: tally.cost.work / runs,
             allocations: tally.allocations / runs,
+            allocated_bytes: tally.allocated_bytes / runs,
             times: Vec::new(),
         };
-        let mut record = Record { ending: profile.ending.clone(), runs, ..Record::default() };
-        record.run = part(String::new(), 1, &totals.run);
+        let mut record = Record { run: part(String::new(), 1, &totals.run), ..Record::default() };
         let files = profile.files.iter().map(|file| (file.path.clone(), file.text.clone()));
         let files: Vec<usize> =
             files.map(|(path, text)| record.files.insert_full(path, text).0).collect();
@@ -76,7 +76,7 @@ impl Record {
         let charge = |part: Option<&mut Part>, ns: f64| {
             part.into_iter().for_each(|part| part.times[round] += ns / runs)
         };
-        charge(Some(&mut self.run), times.iter().sum());
+        charge(Some(&mut self.run), times.iter().sum::<f64>() + profile.between_instructions_ns());
         for function in &profile.functions {
             let key = files[function.file].map(|file| (file, function.name.clone()));
             let ns = times[function.instructions.clone()].iter().sum();
@@ -94,7 +94,9 @@ fn add<K: Hash + Eq>(parts: &mut IndexMap<K, Part>, key: K, part: Part) {
     let sum = parts.entry(key).or_insert_with(|| Part { name: part.name, ..Part::default() });
     sum.count = sum.count.saturating_add(part.count);
     sum.steps = sum.steps.saturating_add(part.steps);
+    sum.work = sum.work.saturating_add(part.work);
     sum.allocations = sum.allocations.saturating_add(part.allocations);
+    sum.allocated_bytes = sum.allocated_bytes.saturating_add(part.allocated_bytes);
 }
 
 fn calls(profile: &Profile) -> Vec<u64> {
@@ -108,7 +110,7 @@ fn calls(profile: &Profile) -> Vec<u64> {
 }
 
 /// What each instruction added to the run. Waiting counts only while no thread could run, and
-/// then it is the fault of the sleeps and reads, not of the channels that wait on them.
+/// then it is charged to the sleeps and reads, not to the channels that wait on them.
 fn own_times(profile: &Profile) -> Vec<f64> {
     let code = &profile.instructions;
     let waits =

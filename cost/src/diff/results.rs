@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::stats::{Change, Standard};
-use super::{Limit, smallest_difference};
+use super::gate::{Check, Outcome, Rules};
+use super::stats::{Change, Standard, Verdict};
 use crate::toolkit::{Quantity, Series};
 
 /// The chance of a false alarm in the whole table.
@@ -14,8 +14,9 @@ pub(super) struct Test {
     pub name: String,
     /// Times are in nanoseconds, whatever their lines' units.
     pub quantity: Quantity,
+    /// One for each run.
     pub values: [Vec<f64>; 2],
-    /// Whether the values are single observations, for want of enough whole runs.
+    /// Whether the change is that of single observations, for want of enough runs.
     pub is_pooled: bool,
     pub change: Option<Change>,
 }
@@ -24,12 +25,12 @@ pub(super) struct Test {
 pub struct ResultsDiff {
     pub(super) tests: Vec<Test>,
     pub(super) runs_needed: usize,
-    pub(super) limit: Option<Limit>,
+    pub(super) rules: Rules,
 }
 
 impl ResultsDiff {
-    /// Each line is one run of the test that it names.
-    pub fn new(files: [&[Series]; 2], limit: Option<Limit>) -> ResultsDiff {
+    /// Each line is one run of the test that it names, and so is each number of a plain column.
+    pub fn new(files: [&[Series]; 2], rules: Rules) -> ResultsDiff {
         let mut groups = IndexMap::<_, [Vec<&Series>; 2]>::new();
         for (side, file) in files.into_iter().enumerate() {
             for series in file.iter().filter(|series| !series.values.is_empty()) {
@@ -40,11 +41,11 @@ impl ResultsDiff {
             }
         }
         let shared = groups.values().filter(|sides| sides.iter().all(|s| !s.is_empty())).count();
-        let standard = Standard::new(RISK, smallest_difference(limit)).among(shared);
+        let standard = Standard::new(RISK, rules.smallest_difference()).among(shared);
         let tests = groups
             .into_iter()
             .map(|((name, quantity), sides)| Test::new(name.clone(), quantity, sides, standard));
-        ResultsDiff { tests: tests.collect(), runs_needed: standard.runs_needed(), limit }
+        ResultsDiff { tests: tests.collect(), runs_needed: standard.runs_needed(), rules }
     }
 
     /// Each test's name and change, if both sides have it.
@@ -52,33 +53,56 @@ impl ResultsDiff {
         self.tests.iter().filter_map(|test| Some((&*test.name, test.change?)))
     }
 
-    /// The tests that are worse by more than the limit.
-    pub(super) fn regressions(&self) -> Vec<&str> {
-        let is_over = |change: &Change| self.limit.is_some_and(|limit| change.is_over(limit));
-        self.changes().filter(|(_, change)| is_over(change)).map(|(name, _)| name).collect()
+    pub(super) fn gate(&self) -> Vec<Check> {
+        if self.changes().next().is_none() && !self.rules.limits.is_empty() {
+            let message = "Undecided: the gate has nothing to compare.".into();
+            return vec![Check { outcome: Outcome::Undecided, message }];
+        }
+        let checks = self.rules.limits.iter().map(|&limit| {
+            let outcomes = || self.changes().map(|(name, change)| (name, limit.on_change(&change)));
+            let worst = outcomes().map(|(_, outcome)| outcome).max().unwrap_or(Outcome::Passed);
+            let names = outcomes().filter(|&(_, outcome)| outcome == worst).map(|(name, _)| name);
+            let names = names.collect::<Vec<_>>().join(", ");
+            let names =
+                if worst == Outcome::Passed || names.is_empty() { "a test" } else { &names };
+            Check::of_limit(limit, worst, &format!("the cost of {names}"))
+        });
+        checks.collect()
     }
 }
 
 impl Test {
+    /// The observations of one run share its luck, such as where its memory lies and what else the
+    /// machine was doing. So given enough runs, each counts as one value, its mean.
     fn new(name: String, quantity: Quantity, sides: [Vec<&Series>; 2], standard: Standard) -> Test {
-        let runs = sides.each_ref().map(|lines| runs(lines));
-        // Runs differ from each other by more than one run can show, so they are the better evidence.
-        let lacks_runs = runs.iter().any(|runs| runs.len() < standard.runs_needed());
-        let can_pool = runs.iter().flatten().all(|run| !run.is_summary());
-        let is_pooled = lacks_runs && can_pool && runs.iter().flatten().any(|r| r.values.len() > 1);
-        let values = runs.map(|runs| {
-            let values = |run: &Series| {
-                let values = if is_pooled { run.values.clone() } else { vec![run.mean()] };
-                let scale = run.label.y.nanoseconds().unwrap_or(1.0);
-                values.into_iter().map(move |value| value * scale)
+        let values = sides.each_ref().map(|lines| {
+            let values = |line: &Series| {
+                let is_column = line.label.name.is_empty() && line.label.kind.is_empty();
+                let mean = line.mean() * line.label.y.nanoseconds().unwrap_or(1.0);
+                if is_column { observations(&[line]) } else { vec![mean] }
             };
-            runs.into_iter().flat_map(values).collect::<Vec<_>>()
+            runs(lines).into_iter().flat_map(values).collect::<Vec<_>>()
         });
         let standard = Standard { higher_is_faster: quantity.is_rate(), ..standard };
         let change = values.iter().all(|values| !values.is_empty());
         let change = change.then(|| Change::between([&values[0], &values[1]], standard));
+        let observations = sides.each_ref().map(|lines| observations(&runs(lines)));
+        let is_pooled = change.is_some_and(|change| matches!(change.verdict, Verdict::TooFew(_)))
+            && (0..2).all(|side| observations[side].len() > values[side].len());
+        let pooled = || Change::within_runs([&observations[0], &observations[1]], standard);
+        let change = if is_pooled { Some(pooled()) } else { change };
         Test { name, quantity, values, is_pooled, change }
     }
+}
+
+/// The observations that lines list, with times in nanoseconds.
+fn observations(lines: &[&Series]) -> Vec<f64> {
+    let listed = lines.iter().filter(|line| !line.is_summary());
+    let scaled = |line: &&Series| {
+        let scale = line.label.y.nanoseconds().unwrap_or(1.0);
+        line.values.iter().map(|value| value * scale).collect::<Vec<_>>()
+    };
+    listed.flat_map(scaled).collect()
 }
 
 /// A side's runs. With both `-s` and `-o` each run prints two lines, which must not count twice.

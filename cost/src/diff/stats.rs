@@ -1,17 +1,19 @@
-//! Whether two sets of measurements differ, and by how much. Only ranks are trusted, so a few wild
+//! Whether two sets of measurements differ, and by how much. The test goes by ranks, so a few wild
 //! runs change nothing.
 
-use statrs::distribution::{ContinuousCDF, Normal};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+use statrs::statistics::Statistics;
 use statrs::stats_tests::Alternative;
 use statrs::stats_tests::mannwhitneyu::{MannWhitneyUMethod, mannwhitneyu};
-
-use super::Limit;
 
 /// The test and the interval take quadratic time, so a larger sample is thinned to this size.
 const MOST_VALUES: usize = 1000;
 /// A crossover sets half of the rounds against the other half, so it needs more to find anything.
 const FEWEST_CROSSOVER_ROUNDS: usize = 24;
-/// Keeps a change of exactly 5% from passing for a hair more or less.
+/// The factor by which two runs of one benchmark are taken to differ at most, where there are too few
+/// runs to measure that. `docs/benchmarking.md` says how often they differ by more.
+pub(super) const RUN_TO_RUN: f64 = 1.3;
+/// Keeps a change of exactly 2% from passing for a hair less.
 const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,19 +69,49 @@ impl Standard {
 /// How a quantity moved from one side to the other.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Change {
-    pub medians: [f64; 2],
-    /// The typical amount added, from every pairing of a value before with one after (Hodges-Lehmann).
+    /// Each side's median or, if many readings tie, its mean.
+    pub typical: [f64; 2],
+    /// The amount added: the median over every pairing of a value before with one after
+    /// (Hodges-Lehmann) or, if many readings tie, the difference of the means.
     pub shift: f64,
     /// The shifts that the test cannot rule out, unless there are too few values.
     pub interval: Option<[f64; 2]>,
     pub verdict: Verdict,
+    higher_is_faster: bool,
 }
 
 impl Change {
     /// Compares independent values. Each side must have at least one.
     pub(super) fn between(values: [&[f64]; 2], standard: Standard) -> Change {
         let scale = Scale::of(values);
-        Change::judge(values.map(median), values.map(|side| scale.apply(side)), scale, standard)
+        let groups = values.map(|side| thin(scale.apply(side)));
+        let by_ranks = Estimate::by_ranks(values.map(median), &groups, scale, standard);
+        let is_pinned = by_ranks.interval.is_some_and(|[low, high]| low == high);
+        match is_pinned || is_coarse(values) {
+            true => Estimate::by_means(values, standard).judge(&groups, standard),
+            false => by_ranks.judge(&groups, standard),
+        }
+    }
+
+    /// Compares the observations of too few runs to show how runs vary. The interval is widened by
+    /// [`RUN_TO_RUN`] each way, and only a change beyond that gets a verdict.
+    pub(super) fn within_runs(observations: [&[f64]; 2], standard: Standard) -> Change {
+        let change = Change::between(observations, standard);
+        let before = change.typical[0];
+        let widen = |[low, high]: [f64; 2]| {
+            [(before + low) / RUN_TO_RUN - before, (before + high) * RUN_TO_RUN - before]
+        };
+        let has_ratio = change.typical.iter().all(|&typical| typical >= 0.0);
+        let interval =
+            change.interval.filter(|_| has_ratio && change.verdict.is_clear()).map(widen);
+        match interval.filter(|&[low, high]| low > 0.0 || high < 0.0) {
+            Some(_) => Change { interval, ..change },
+            None => Change {
+                interval: None,
+                verdict: Verdict::TooFew(standard.runs_needed()),
+                ..change
+            },
+        }
     }
 
     /// Compares times from rounds of one run a side; `leaders` holds the side that began each.
@@ -88,20 +120,43 @@ impl Change {
     /// any load that lasted through the round. If the sides are alike, it does not depend on who
     /// led. If they are not, half of it is half the shift, with a sign that does.
     pub(super) fn over_rounds(times: [&[f64]; 2], leaders: &[usize], standard: Standard) -> Change {
-        if leaders.len() < FEWEST_CROSSOVER_ROUNDS {
+        if leaders.len() < FEWEST_CROSSOVER_ROUNDS.max(2 * standard.runs_needed()) {
             return Change::between(times, standard);
         }
         let (medians, scale) = (times.map(median), Scale::of(times));
         let times = times.map(|side| scale.apply(side));
         let by_leader = [1, 0].map(|leader| {
             let rounds = (0..leaders.len()).filter(|&round| leaders[round] == leader);
-            rounds.map(|r| (times[1 - leader][r] - times[leader][r]) / 2.0).collect::<Vec<_>>()
+            thin(rounds.map(|r| (times[1 - leader][r] - times[leader][r]) / 2.0).collect())
         });
-        Change::judge(medians, by_leader, scale, standard)
+        Estimate::by_ranks(medians, &by_leader, scale, standard).judge(&by_leader, standard)
     }
 
-    fn judge(medians: [f64; 2], groups: [Vec<f64>; 2], scale: Scale, standard: Standard) -> Change {
-        let [x, y] = groups.map(thin);
+    /// An amount as a fraction of the value before; not finite if that was zero.
+    pub fn relative(&self, amount: f64) -> f64 {
+        amount / self.typical[0].abs()
+    }
+
+    /// The shift, with the sign that makes worse positive.
+    pub(super) fn loss(&self) -> f64 {
+        if self.higher_is_faster { -self.shift } else { self.shift }
+    }
+}
+
+/// A [`Change`] before its verdict.
+struct Estimate {
+    typical: [f64; 2],
+    shift: f64,
+    interval: Option<[f64; 2]>,
+}
+
+impl Estimate {
+    fn by_ranks(
+        medians: [f64; 2],
+        [x, y]: &[Vec<f64>; 2],
+        scale: Scale,
+        standard: Standard,
+    ) -> Self {
         let differences = x.iter().flat_map(|x| y.iter().map(move |y| y - x));
         let mut differences: Vec<f64> = differences.collect();
         let last = differences.len() - 1;
@@ -113,27 +168,46 @@ impl Change {
         let shift = amount(nth(last / 2).midpoint(nth(last.div_ceil(2))));
         let interval =
             standard.tail(x.len(), y.len()).map(|tail| [nth(tail), nth(last - tail)].map(amount));
+        Estimate { typical: medians, shift, interval }
+    }
 
-        let least = standard.floor.max(standard.smallest * medians[0].abs());
+    /// Welch's interval. A clock that is coarser than a change shows it only in how often each
+    /// reading comes up, which moves the mean and not the median.
+    fn by_means(values: [&[f64]; 2], standard: Standard) -> Self {
+        let typical = values.map(|side| side.mean());
+        let shift = typical[1] - typical[0];
+        let [m, n] = values.map(|side| side.len());
+        let interval = standard.tail(m, n).map(|_| {
+            let [a, b] = values.map(|side| (side.variance() / side.len() as f64).max(0.0));
+            let freedom = (a + b).powi(2) / (a * a / (m as f64 - 1.0) + b * b / (n as f64 - 1.0));
+            let t = StudentsT::new(0.0, 1.0, freedom.min(MOST_VALUES as f64));
+            let reach =
+                t.map_or(0.0, |t| t.inverse_cdf(1.0 - standard.risk / 2.0)) * (a + b).sqrt();
+            [shift - reach, shift + reach]
+        });
+        Estimate { typical, shift, interval }
+    }
+
+    fn judge(self, [x, y]: &[Vec<f64>; 2], standard: Standard) -> Change {
+        let Estimate { typical, shift, interval } = self;
+        let least = standard.floor.max(standard.smallest * typical[0].abs());
         let verdict = match interval {
             None => Verdict::TooFew(standard.runs_needed()),
+            Some([low, high]) if low < 0.0 && 0.0 < high => Verdict::Unclear,
             _ if shift == 0.0 || shift.abs() < least * (1.0 - ROUNDING) => Verdict::Unclear,
-            _ if p_value(&x, &y) > standard.risk => Verdict::Unclear,
+            _ if p_value(x, y) > standard.risk => Verdict::Unclear,
             _ if (shift > 0.0) == standard.higher_is_faster => Verdict::Faster,
             _ => Verdict::Slower,
         };
-        Change { medians, shift, interval, verdict }
+        Change { typical, shift, interval, verdict, higher_is_faster: standard.higher_is_faster }
     }
+}
 
-    /// An amount as a fraction of the value before; not finite if that was zero.
-    pub fn relative(&self, amount: f64) -> f64 {
-        amount / self.medians[0].abs()
-    }
-
-    pub fn is_over(&self, limit: Limit) -> bool {
-        self.verdict == Verdict::Slower
-            && self.relative(self.shift).abs() > limit.fraction() + ROUNDING
-    }
+/// Whether, on average, each reading occurs at least twice.
+fn is_coarse(values: [&[f64]; 2]) -> bool {
+    let mut all = values.concat();
+    all.sort_unstable_by(f64::total_cmp);
+    2 * all.chunk_by(|a, b| a == b).count() <= all.len()
 }
 
 /// Load multiplies times, so values are compared by their ratios wherever they have them.

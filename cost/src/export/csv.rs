@@ -31,6 +31,7 @@ struct Row {
     source: String,
     work: Option<u64>,
     observations: u64,
+    fused: bool,
 }
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -63,6 +64,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             source: sources[line].clone(),
             work: i.work,
             observations: i.observations,
+            fused: i.fused,
         };
         // The kind of an error must survive, so that a closed pipe is known for one.
         writer.serialize(row).map_err(|error| match error.into_kind() {

@@ -150,6 +150,11 @@ impl Profile {
         self.tree_is_exact || self.mode == Mode::Exact
     }
 
+    /// The part of the run that is in no instruction: collecting cycles, and ending time slices.
+    pub fn between_instructions_ns(&self) -> f64 {
+        self.activity(ActivityKind::Collector).1 + self.activity(ActivityKind::Preemption).1
+    }
+
     /// The count and time of one named job.
     pub fn activity(&self, kind: ActivityKind) -> (u64, f64) {
         let entries = self.activities.iter().filter(|activity| activity.kind == kind);
@@ -268,9 +273,7 @@ impl<'p> Totals<'p> {
         }
 
         let run: Tally = code.iter().collect();
-        let between = [ActivityKind::Collector, ActivityKind::Preemption];
-        let between: f64 = between.into_iter().map(|kind| profile.activity(kind).1).sum();
-        let whole = Cost { ns: run.cost.ns + between, ..run.cost };
+        let whole = Cost { ns: run.cost.ns + profile.between_instructions_ns(), ..run.cost };
         let measure = match (run.is_timed(), run.cost.work) {
             (true, _) => Measure::Time,
             (false, 1..) => Measure::Work,

@@ -8,6 +8,9 @@ use rustc_hash::FxBuildHasher;
 use super::{Callee, Cost, LineTotal, Node, NodeKind, Profile, Totals, fraction};
 use crate::stats::apportion;
 
+/// Past this many, a function's calls of one built-in share a frame, whatever their lines.
+const MOST_BUILTIN_FRAMES: usize = 100_000;
+
 /// A node of the call tree, with its costs.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
@@ -100,17 +103,21 @@ impl CallTree {
     /// The profile has these calls by instruction and not by path, so each frame of a caller gets a
     /// part in proportion to its own cost.
     pub fn with_builtins(mut self, totals: &Totals) -> Self {
+        let groups = self.frames_by_function();
+        let builtin_calls = totals.profile.builtin_calls();
+        let frames_of = |site: usize| groups[totals.function_of[site]].len();
+        let frames: usize = builtin_calls.iter().map(|calls| frames_of(calls.site)).sum();
         let mut made = IndexMap::<_, (usize, u64, Cost), FxBuildHasher>::default();
-        for builtin in totals.profile.builtin_calls() {
-            let key = (totals.function_of[builtin.site], builtin.function);
+        for builtin in builtin_calls {
+            let site = (frames <= MOST_BUILTIN_FRAMES).then_some(builtin.site);
+            let key = (totals.function_of[builtin.site], builtin.function, site);
             let (_, calls, cost) = made.entry(key).or_insert((builtin.site, 0, Cost::default()));
             *calls += builtin.calls;
             *cost += builtin.cost;
         }
-        let groups = self.frames_by_function();
         let functions = groups.len() + totals.profile.builtins().len();
         self.functions.resize(functions, FunctionTotal::default());
-        for ((caller, function), (site, calls, cost)) in made {
+        for ((caller, function, _), (site, calls, cost)) in made {
             let group = &groups[caller];
             let weights: Vec<Cost> = group.iter().map(|&frame| self.frames[frame].own).collect();
             let steps: Vec<u64> = weights.iter().map(|weight| weight.steps).collect();

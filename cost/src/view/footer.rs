@@ -67,9 +67,10 @@ pub fn instruments(report: &Report) -> Option<String> {
     };
     Some(match profile.mode {
         Mode::Exact => format!("Exact: every opcode stamped; {means}."),
+        _ if profile.libraries_folded => format!("Sampled: {means}."),
         _ => {
             let stamped = count(profile.instructions.iter().map(|i| i.timed).sum());
-            format!("Sampled: counts exact, {stamped} opcodes stamped; {means}.")
+            format!("Sampled: {stamped} opcodes stamped; {means}.")
         }
     })
 }

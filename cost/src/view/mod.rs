@@ -6,6 +6,7 @@ pub mod format;
 mod functions;
 mod lines;
 mod listing;
+mod markdown;
 mod memory;
 mod opcodes;
 mod outliers;

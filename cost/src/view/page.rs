@@ -2,10 +2,10 @@
 
 use std::fmt::{Display, Write};
 
-use anstyle::{AnsiColor, Style};
+use anstyle::{AnsiColor, Effects, Style};
 
-use super::format;
 use super::table::Table;
+use super::{format, markdown};
 use crate::selection::{ReportOptions, View};
 
 pub const PLAIN: Style = Style::new();
@@ -24,13 +24,19 @@ pub struct Page {
     text: String,
     width: usize,
     colour: bool,
+    is_markdown: bool,
 }
 
 impl Page {
     pub fn new(options: &ReportOptions) -> Page {
         let usual = if options.view() == View::Summary { SCREEN_COLUMNS } else { FILE_COLUMNS };
         let width = options.width.filter(|&width| width > 0).unwrap_or(usual).max(FEWEST_COLUMNS);
-        Page { text: String::new(), width, colour: options.colour }
+        Page { text: String::new(), width, colour: options.colour, is_markdown: false }
+    }
+
+    /// A page whose headings, prose, quotations and tables are written as Markdown.
+    pub fn markdown() -> Page {
+        Page { text: String::new(), width: FILE_COLUMNS, colour: false, is_markdown: true }
     }
 
     pub fn width(&self) -> usize {
@@ -38,7 +44,14 @@ impl Page {
     }
 
     pub fn blank(&mut self) {
-        self.text.push('\n');
+        // Each block of Markdown brings its own blank line.
+        if !self.is_markdown {
+            self.text.push('\n');
+        }
+    }
+
+    fn block(&mut self, markdown: &str) {
+        self.text.extend([markdown, "\n\n"]);
     }
 
     /// One line as it stands; the caller has made it harmless.
@@ -52,7 +65,7 @@ impl Page {
             let style = if self.colour { style } else { PLAIN };
             write!(self.text, "{style}{text}{style:#}").expect("a String takes any text");
         }
-        self.blank();
+        self.text.push('\n');
     }
 
     /// The lines that [`Page::prose`] would write.
@@ -61,16 +74,35 @@ impl Page {
     }
 
     pub fn prose(&mut self, style: Style, text: &str) {
+        if self.is_markdown {
+            let bold = if style.get_effects().contains(Effects::BOLD) { "**" } else { "" };
+            return self.block(&format!("{bold}{}{bold}", markdown::text(text)));
+        }
         self.wrap(text).iter().for_each(|line| self.line(style, line));
     }
 
+    /// One line: some words, and then a piece of source or output as it stands.
+    pub fn quotation(&mut self, style: Style, words: &str, quote: &str) {
+        if self.is_markdown {
+            return self.block(&format!("{} {}", markdown::text(words), markdown::code(quote)));
+        }
+        self.line(style, &format::clip(&format!("{words} {quote}"), self.width));
+    }
+
     pub fn heading(&mut self, text: &str) {
+        if self.is_markdown {
+            return self.block(&format!("### {}", markdown::text(text)));
+        }
         self.prose(BOLD, text);
         self.blank();
     }
 
     /// Writes a table, and gives the titles of the columns that did not fit.
     pub fn bare_table(&mut self, table: Table) -> Vec<String> {
+        if self.is_markdown {
+            self.block(&table.markdown());
+            return Vec::new();
+        }
         let layout = table.lay_out(self.width);
         layout.lines.into_iter().for_each(|line| self.spans(line));
         layout.dropped

@@ -5,8 +5,8 @@ use tabled::builder::Builder;
 use tabled::settings::object::Columns;
 use tabled::settings::{Alignment, Padding};
 
-use super::format;
 use super::page::{BOLD, FAINT, PLAIN};
+use super::{format, markdown};
 
 const GAP: usize = 2;
 /// Text is clipped to this before a column is dropped for it.
@@ -97,6 +97,25 @@ impl Table {
 
     pub fn style_rows(&mut self, styles: impl Iterator<Item = Style>) {
         self.styles = styles.collect();
+    }
+
+    pub fn markdown(mut self) -> String {
+        self.columns.retain(|column| column.cells.iter().any(|cell| !cell.is_empty()));
+        let row = |cell: &dyn Fn(&Column) -> String| {
+            format!("| {} |", self.columns.iter().map(cell).collect::<Vec<_>>().join(" | "))
+        };
+        let rule =
+            |column: &Column| if column.kind == Kind::Number { "---:" } else { "---" }.into();
+        let mut rows = vec![row(&|column| markdown::text(&column.title)), row(&rule)];
+        for index in 0..self.columns.first().map_or(0, |column| column.cells.len()) {
+            rows.push(row(&|column| match column.kind {
+                Kind::Text | Kind::Place => {
+                    markdown::code(&column.cells[index]).replace('|', "\\|")
+                }
+                Kind::Number | Kind::Picture => column.cells[index].clone(),
+            }));
+        }
+        rows.join("\n")
     }
 
     pub fn lay_out(self, width: usize) -> Layout {

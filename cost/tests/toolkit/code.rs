@@ -1,10 +1,10 @@
 use std::convert::Infallible;
 use std::time::Duration;
 
-use cost::diff::{CodeDiff, Comparison, Runner, Verdict, compare_programs};
-use cost::profile::{Activity, ActivityKind, File, Function, Instruction, Mode, Profile};
+use cost::diff::{CodeDiff, Comparison, Layout, Outcome, Plan, Runner, Verdict, compare_programs};
+use cost::profile::{Activity, ActivityKind, Ending, File, Function, Instruction, Mode, Profile};
 
-use crate::text;
+use crate::{fails, rules, text};
 
 /// Each line's text, count and nanoseconds a pass.
 type Code = [(&'static str, u64, f64)];
@@ -49,7 +49,7 @@ fn profile(path: &str, code: &Code, mode: Mode, mut pace: impl FnMut() -> f64) -
 fn saved(sides: [&Code; 2], mode: Mode, limit: &str) -> CodeDiff {
     let [old, new] =
         [0, 1].map(|side| profile(["old.b", "new.b"][side], sides[side], mode, || 1.0));
-    CodeDiff::of_profiles([&old, &new], limit.parse().ok())
+    CodeDiff::of_profiles([&[old], &[new]], rules(limit)).unwrap()
 }
 
 /// A machine whose load comes and goes, and which now and then stalls a run.
@@ -58,6 +58,8 @@ struct Machine {
     luck: fastrand::Rng,
     noise: f64,
     load: f64,
+    /// How long each run keeps the user waiting.
+    pause: Duration,
     elapsed: Duration,
 }
 
@@ -68,6 +70,7 @@ impl Machine {
             luck: fastrand::Rng::with_seed(seed),
             noise,
             load: 1.0,
+            pause: Duration::from_millis(10),
             elapsed: Duration::ZERO,
         }
     }
@@ -85,9 +88,13 @@ impl Runner for Machine {
             self.load = 1.0 + 6.0 * self.noise * self.luck.f64();
         }
         let stall = if self.luck.u8(..20) == 0 { 1.0 + 20.0 * self.noise } else { 1.0 };
-        self.elapsed += Duration::from_millis(10);
+        self.elapsed += self.pause;
         let pace = || self.load * stall * (1.0 + self.noise * self.luck.f64());
         Ok(profile(["old.b", "new.b"][side], self.sides[side], mode, pace))
+    }
+
+    fn output(&self, _: usize) -> Vec<u8> {
+        Vec::new()
     }
 
     fn elapsed(&self) -> Duration {
@@ -98,7 +105,7 @@ impl Runner for Machine {
 fn run(machine: Machine, runs: Option<usize>) -> CodeDiff {
     // The order of the runs is drawn from this thread's generator.
     fastrand::seed(machine.luck.get_seed());
-    compare_programs(machine, runs, "5%".parse().ok()).unwrap()
+    compare_programs(machine, Plan { mode: Mode::Sample, runs }, rules("5%")).unwrap()
 }
 
 #[test]
@@ -127,17 +134,17 @@ fn a_tenth_more_time_is_found_in_noise_and_blamed() {
     for seed in 0..20 {
         let diff = run(Machine::new([OLD, NEW], 0.1, seed), None);
         assert_eq!(diff.time().unwrap().verdict, Verdict::Slower);
-        assert_eq!((diff.culprit(), diff.is_regression()), (Some("new.b:4"), true));
+        assert_eq!((diff.culprit(), fails(&diff)), (Some("new.b:4"), true));
     }
     let undone = run(Machine::new([NEW, OLD], 0.1, 0), None);
     assert_eq!(undone.time().unwrap().verdict, Verdict::Faster);
-    assert_eq!((undone.culprit(), undone.is_regression()), (Some("old.b:4"), false));
+    assert_eq!((undone.culprit(), fails(&undone)), (Some("old.b:4"), false));
 }
 
 #[test]
-fn the_limit_on_profiles_goes_by_opcodes() {
+fn the_limit_on_profiles_without_work_goes_by_opcodes() {
     let fails = |after, limit| {
-        saved([&[("f();", 1000, 1.0)], &[("f();", after, 9.0)]], Mode::Count, limit).is_regression()
+        fails(&saved([&[("f();", 1000, 1.0)], &[("f();", after, 9.0)]], Mode::Count, limit))
     };
     assert!(fails(1051, "5%") && fails(1001, "0%"));
     assert!(!fails(1050, "5%") && !fails(1000, "0%") && !fails(10, "5%") && !fails(9000, ""));
@@ -149,6 +156,89 @@ fn sleep_counts_against_its_line() {
     let mut asleep = awake.clone();
     asleep.instructions[0].blocked_ns = 9000.0;
     asleep.activities.push(Activity { kind: ActivityKind::Idle, count: 1, total_ns: Some(4000.0) });
-    let diff = CodeDiff::of_profiles([&awake, &asleep], None);
-    assert_eq!(diff.time().unwrap().medians, [1000.0, 5000.0]);
+    let diff = CodeDiff::of_profiles([&[awake], &[asleep]], rules("")).unwrap();
+    assert_eq!(diff.time().unwrap().typical, [1000.0, 5000.0]);
+}
+
+/// One line that runs 1,000 times, with this much work, allocation and peak heap.
+fn costing(work: Option<u64>, allocated_bytes: u64, peak_heap_bytes: u64) -> Profile {
+    let mut profile = profile("a.b", &[("f();", 1000, 1.0)], Mode::Count, || 1.0);
+    (profile.instructions[0].work, profile.instructions[0].allocated_bytes) =
+        (work, allocated_bytes);
+    Profile { peak_heap_bytes, ..profile }
+}
+
+fn gate(before: &Profile, after: &Profile, limit: &str) -> Outcome {
+    let sides = [before, after].map(std::slice::from_ref);
+    CodeDiff::of_profiles(sides, rules(limit)).unwrap().outcome().unwrap()
+}
+
+#[test]
+fn each_limit_goes_by_its_own_figure() {
+    let before = costing(Some(100), 100, 100);
+    let raised = [
+        ("5%", costing(Some(106), 100, 100)),
+        ("allocated=5%", costing(Some(100), 106, 100)),
+        ("peak-heap=5%", costing(Some(100), 100, 106)),
+    ];
+    for (limit, _) in &raised {
+        for (own_limit, after) in &raised {
+            assert_eq!(gate(&before, after, limit) == Outcome::Failed, limit == own_limit);
+            assert_eq!(gate(after, &before, limit), Outcome::Passed);
+        }
+    }
+    let older = costing(None, 100, 100);
+    assert_eq!(gate(&older, &raised[0].1, "5%"), Outcome::Passed);
+    assert_eq!(gate(&older, &raised[0].1, "work=5%"), Outcome::Undecided);
+    assert_eq!(gate(&before, &before, "time=5%"), Outcome::Undecided);
+}
+
+#[test]
+fn a_side_that_failed_never_passes() {
+    let finished = costing(Some(100), 0, 0);
+    let failed =
+        Profile { ending: Ending::Failed("a.b:1: broken".into()), ..costing(Some(1), 0, 0) };
+    for (before, after) in [(&finished, &failed), (&failed, &finished), (&failed, &failed)] {
+        assert_eq!(gate(before, after, "1000000%"), Outcome::Failed);
+    }
+}
+
+#[test]
+fn several_profiles_a_side_give_a_verdict_unless_their_output_differs() {
+    let side = |ns: f64, output| {
+        let run =
+            |run: u8| profile("a.b", &[("f();", 1, ns + f64::from(run))], Mode::Exact, || 1.0);
+        (0..6)
+            .map(|n| Profile { runs: 1, output_crc32: Some(output), ..run(n) })
+            .collect::<Vec<_>>()
+    };
+    let answer = |output, may_differ| {
+        let rules = cost::diff::Rules { may_differ, ..rules("") };
+        let diff = CodeDiff::of_profiles([&side(200.0, 0), &side(100.0, output)], rules).unwrap();
+        text(&diff, ["old", "new"])
+    };
+    assert!(answer(0, false).contains("new is faster than old"), "{}", answer(0, false));
+    assert!(answer(1, false).contains("different output") && !answer(1, false).contains("faster"));
+    assert!(answer(1, true).contains("new is faster than old"));
+}
+
+#[test]
+fn runs_that_it_chose_are_never_too_few() {
+    static MANY: [(&str, u64, f64); 90] = [("f();", 1, 1000.0); 90];
+    let machine =
+        Machine { pause: Duration::from_secs(5), ..Machine::new([&MANY, &MANY], 0.01, 1) };
+    let text = text(&run(machine, None), ["a.b", "b.b"]);
+    assert!(!text.contains("too few") && !text.contains("--runs"), "{text}");
+}
+
+#[test]
+fn markdown_and_json_say_what_the_text_does() {
+    const MARKUP: &Code = &[("x = a|b; # `<i>` @all", 9000, 1.0)];
+    let diff = saved([OLD, MARKUP], Mode::Count, "5%");
+    let layout =
+        Layout { names: ["old_*.json", "new.json"].map(String::from), ..Layout::default() };
+    insta::assert_snapshot!(diff.markdown(&layout));
+    let json: serde_json::Value = serde_json::from_str(&diff.json(&layout)).unwrap();
+    assert_eq!(json["gate"]["outcome"], "failed");
+    assert_eq!(json["run"]["opcodes"], serde_json::json!([2102, 9000]));
 }

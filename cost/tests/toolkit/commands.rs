@@ -109,7 +109,7 @@ fn every_run_of_both_programs_gets_the_input_and_the_arguments() {
     let folder = Folder::new();
     let (text, errors) = folder.cost("diff old.b new --runs 2 -- word", "abc", 0);
     assert!(text.contains("100 → 200") && text.contains("--runs 5 would do"), "{text}");
-    assert!(!text.contains("the sum is 29400") && errors.is_empty(), "{text}{errors}");
+    assert!(text.contains("old.b prints: the sum is 29400") && errors.is_empty(), "{text}{errors}");
     let (_, errors) = folder.cost("diff old.b new.b", "abc", 1);
     assert!(errors.contains("old.b:11: uncaught exception: no input"), "{errors}");
 }
@@ -128,4 +128,86 @@ fn counted_profiles_decide_a_build() {
         folder.cost("diff old.json new.b", "", 2).1.contains("is a profile but new.b is a program")
     );
     assert!(folder.cost("diff old.json new.json --runs 9", "", 2).1.contains("are for programs"));
+}
+
+/// Spins for as long as its first argument says, and then again in a region, for its second.
+const REGION: &str = r#"implement Region;
+include "sys.m";
+include "draw.m";
+Region: module { init: fn(nil: ref Draw->Context, argv: list of string); };
+init(nil: ref Draw->Context, argv: list of string)
+{
+	sys := load Sys Sys->PATH;
+	control := sys->open("/dev/kpctl", Sys->OWRITE);
+	for(i := int hd tl argv; i > 0; i--)
+		;
+	sys->fprint(control, "startclr");
+	for(i = int hd tl tl argv; i > 0; i--)
+		;
+	sys->fprint(control, "stop");
+}
+"#;
+
+#[test]
+fn the_verdict_covers_the_marked_region() {
+    let folder = Folder::new();
+    folder.write("region.b", REGION);
+    let before = "--before-arg 0 --before-arg 200000";
+    let after = "--after-arg 1000000 --after-arg 1000";
+    let (json, _) =
+        folder.cost(&format!("diff region region --runs 7 --format json {before} {after}"), "", 0);
+    let time = &serde_json::from_str::<serde_json::Value>(&json).unwrap()["run"]["time"];
+    assert!(time["change"].as_f64().unwrap() < -0.5, "{time}");
+}
+
+#[test]
+fn a_program_that_prints_something_else_is_not_faster() {
+    let folder = Folder::new();
+    folder.write("long.b", &SUM.replace("con 100", "con 50000"));
+    let (text, _) = folder.cost("diff long.b old.b --runs 7 -- word", "abc", 0);
+    assert!(
+        text.contains("print different output, from line 1") && !text.contains("faster"),
+        "{text}"
+    );
+    let (text, _) = folder.cost("diff long.b old.b --runs 7 --may-differ -- word", "abc", 0);
+    assert!(!text.contains("not comparable") && !text.contains("no gain"), "{text}");
+
+    let failing = "diff old.b old.b --mode count --before-arg word";
+    assert!(folder.cost(failing, "abc", 1).0.contains("end differently"));
+    folder.cost(&format!("{failing} --may-differ"), "abc", 0);
+    folder.cost(&format!("{failing} --may-differ --fail-over 5%"), "abc", 1);
+}
+
+#[test]
+fn each_side_has_its_own_tree() {
+    let folder = Folder::new();
+    for (tree, times) in [("a", "con 100"), ("b", "con 200")] {
+        fs::create_dir_all(folder.0.path().join(tree).join("appl/cmd")).unwrap();
+        folder.write(&format!("{tree}/appl/cmd/sum.b"), &SUM.replace("con 100", times));
+    }
+    let command = "diff sum sum --before-root a --after-root b --mode count --fail-over 5%";
+    let (answer, _) = folder.cost(&format!("{command} -o d.html -- word"), "abc", 1);
+    assert!(answer.contains("Regression") && !answer.contains("Exact counts"), "{answer}");
+    let page = fs::read_to_string(folder.0.path().join("d.html")).unwrap();
+    assert!(page.contains("TIMES: con 100") && page.contains("TIMES: con 200"));
+}
+
+#[test]
+fn the_commands_of_the_ci_page_pass_a_gain_and_fail_a_loss() {
+    let page = include_str!("../../../docs/ci.md").replace("\\\n", "");
+    let blocks = page.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let commands: Vec<_> = blocks.flat_map(str::lines).collect();
+    assert_eq!(commands.len(), 5);
+    for (times, status) in [("con 90", 0), ("con 200", 1)] {
+        let folder = Folder::new();
+        fs::create_dir(folder.0.path().join("base")).unwrap();
+        folder.write("base/main.b", SUM);
+        folder.write("main.b", &SUM.replace("con 100", times));
+        for command in &commands {
+            let words: Vec<_> = command.split_whitespace().skip(1).collect();
+            folder.cost(&words.join(" "), "abc", if words[0] == "diff" { status } else { 0 });
+        }
+        let markdown = fs::read_to_string(folder.0.path().join("cost.md")).unwrap();
+        assert_eq!(markdown.contains("**Regression"), status == 1, "{markdown}");
+    }
 }

@@ -1,6 +1,6 @@
-use cost::diff::{Change, Comparison, ResultsDiff, Verdict};
+use cost::diff::{Change, Comparison, Outcome, ResultsDiff, Verdict};
 
-use crate::{read, text};
+use crate::{fails, read, rules, text};
 
 /// A summary line for each run.
 fn runs(name: &str, quantity: &str, means: impl IntoIterator<Item = u32>) -> String {
@@ -9,7 +9,7 @@ fn runs(name: &str, quantity: &str, means: impl IntoIterator<Item = u32>) -> Str
 }
 
 fn compare(before: &str, after: &str, limit: &str) -> ResultsDiff {
-    ResultsDiff::new([&read(before).unwrap(), &read(after).unwrap()], limit.parse().ok())
+    ResultsDiff::new([&read(before).unwrap(), &read(after).unwrap()], rules(limit))
 }
 
 fn change(before: &str, after: &str) -> Change {
@@ -86,10 +86,42 @@ fn a_run_that_prints_both_forms_counts_once() {
 fn only_a_clear_loss_past_the_limit_is_a_regression() {
     let fails = |quantity, before, after, limit| {
         let [before, after] = [before, after].map(|mean| runs("T", quantity, [mean; 6]));
-        compare(&before, &after, limit).is_regression()
+        fails(&compare(&before, &after, limit))
     };
     assert!(fails("Time:us", 100, 106, "5%") && fails("Rate:MB/s", 100, 94, "5"));
     assert!(fails("Time:us", 100, 101, "0.5%") && fails("Time:us", 0, 1, "5%"));
     assert!(!fails("Time:us", 100, 105, "5%") && !fails("Time:us", 100, 50, "5%"));
     assert!(!fails("Rate:MB/s", 100, 200, "5%") && !fails("Time:us", 100, 200, ""));
+}
+
+/// Readings of a clock whose step is 1: `twos` of a thousand are 2, and the rest 1.
+fn coarse(twos: usize) -> String {
+    "1 ".repeat(1000 - twos) + &"2 ".repeat(twos)
+}
+
+#[test]
+fn tied_readings_do_not_hide_a_rise() {
+    let change = change(&coarse(50), &coarse(450));
+    let [low, high] = change.interval.unwrap().map(|end| change.relative(end));
+    assert!((change.relative(change.shift) - 0.381).abs() < 0.001);
+    assert!(0.34 < low && low < 0.36 && 0.40 < high && high < 0.42, "{change:?}");
+    assert_eq!(change.verdict, Verdict::Slower);
+}
+
+#[test]
+fn one_run_a_side_gives_a_verdict_only_beyond_what_runs_differ_by() {
+    let [before, near, far] =
+        [50, 250, 450].map(|twos| format!("T:1l:Observation::Time:us {}", coarse(twos)));
+    let text = text(&compare(&before, &near, "5%"), ["a", "b"]);
+    assert!(text.contains("+19.0%  too few runs"), "{text}");
+    let outcome = |before, after| compare(before, after, "5%").outcome().unwrap();
+    assert_eq!(outcome(&before, &near), Outcome::Undecided);
+    assert_eq!(outcome(&near, &before), Outcome::Passed);
+    assert_eq!(outcome(&before, &far), Outcome::Failed);
+}
+
+#[test]
+fn files_with_nothing_in_common_never_pass() {
+    let [before, after] = ["A", "B"].map(|name| runs(name, "Time:us", [5; 9]));
+    assert_eq!(compare(&before, &after, "5%").outcome(), Some(Outcome::Undecided));
 }

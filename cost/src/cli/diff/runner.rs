@@ -1,28 +1,31 @@
-//! Running two programs again and again: a fresh VM each time, the same input, and no output.
+//! Running two programs again and again: a fresh VM each time, the same input, and no output shown.
 
 use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use cost_vm::host::{Handle, Host, OsHost, Reply, Request};
+use cost_vm::native::Region;
+use cost_vm::{Event, Probe, Vm};
 use rustix::time::{ClockId, clock_gettime};
 
-use super::Args;
+use crate::Program;
+use crate::cli::arguments::{Limits, SourceArgs};
 use crate::cli::input::Input;
-use crate::cli::output;
+use crate::cli::output::{self, Destination, Printed, Watch};
 use crate::cli::progress::Progress;
+use crate::cli::recorded::Recorded;
 use crate::cli::status::{Problem, Status};
-use crate::cli::supervise::Supervisor;
+use crate::cli::supervise::{End, Supervisor};
 use crate::diff::Runner;
 use crate::measure::Settings;
-use crate::profile::{Mode, Profile};
+use crate::profile::{Ending, Mode, Profile};
 use crate::view::format::counted;
-use crate::{Program, Script};
 
 pub enum Halt {
-    /// A run failed or was interrupted, and the user has been told.
-    Ended(Status),
+    /// By a signal, or by a failure that the side's first run did not have. The user has been told.
+    Interrupted(Status),
     Problem(Problem),
 }
 
@@ -32,77 +35,114 @@ impl From<Problem> for Halt {
     }
 }
 
+/// What one side runs.
+pub struct Command {
+    pub program: Program,
+    pub source: SourceArgs,
+    pub argv: Vec<String>,
+}
+
 pub struct Programs<'a> {
-    programs: [Program; 2],
-    args: &'a Args,
+    commands: &'a [Command; 2],
+    limits: &'a Limits,
+    destination: &'a Destination,
     supervisor: Supervisor,
     progress: Option<Progress>,
     shared: Arc<Shared>,
+    /// Of each side's latest run in count mode.
+    printed: [Printed; 2],
+    /// Whether each side's first run finished, once it has been made.
+    finishes: [Option<bool>; 2],
     started: Instant,
     runs: u64,
 }
 
 impl<'a> Programs<'a> {
-    pub fn new(programs: [Program; 2], args: &'a Args) -> Result<Self, Problem> {
+    pub fn new(
+        commands: &'a [Command; 2],
+        limits: &'a Limits,
+        destination: &'a Destination,
+    ) -> Result<Self, Problem> {
         Ok(Programs {
-            programs,
-            args,
-            supervisor: Supervisor::new(&args.limits)?,
+            commands,
+            limits,
+            destination,
+            supervisor: Supervisor::new(limits)?,
             progress: Progress::on_terminal(Mode::Count),
             shared: Arc::default(),
+            printed: Default::default(),
+            finishes: [None; 2],
             started: Instant::now(),
             runs: 0,
         })
     }
 
     /// Only a side's first run may write to standard error, so that a complaint is seen once.
-    fn start(&self, side: usize) -> Result<Script, Problem> {
-        let Args { before, after, arguments, source, limits, .. } = self.args;
-        let host = source.host()?.stdout(io::sink()).stdin_bytes([]);
-        let host = if self.runs < 2 { host } else { host.stderr(io::sink()) };
-        let host = Repeatable { host, shared: self.shared.clone(), has_input: false };
-        let argv = [&[[before, after][side].clone()], &arguments[..]].concat();
-        limits.start(self.supervisor.builder().host(host), &self.programs[side], &argv)
-    }
-
-    fn finish(&mut self, script: &mut Script, side: usize) -> Result<(), Halt> {
-        let end = self.supervisor.run(script)?;
-        self.runs += 1;
-        if end.status == Status::Success {
-            return Ok(());
-        }
-        self.progress.iter().for_each(Progress::hide);
-        end.show();
-        output::note(format_args!("no comparison: {} did not finish", self.programs[side].path()));
-        Err(Halt::Ended(end.status))
-    }
-
-    fn show_progress(&self) {
+    fn host(&self, side: usize) -> Result<Repeatable, Problem> {
         if let Some(progress) = self.progress.as_ref().filter(|_| self.runs >= 2) {
             progress.say(self.elapsed(), &counted(self.runs, "run"));
         }
+        let host = self.commands[side].source.host()?.stdout(io::sink()).stdin_bytes([]);
+        let host = if self.finishes[side].is_none() { host } else { host.stderr(io::sink()) };
+        Ok(Repeatable { host, shared: self.shared.clone(), has_input: false })
+    }
+
+    /// A first run may fail, and the comparison says so. Later runs must end as it did.
+    fn ended(&mut self, side: usize, end: &End) -> Result<(), Halt> {
+        self.runs += 1;
+        let (finishes, is_first) = (end.ending == Ending::Finished, self.finishes[side].is_none());
+        let is_signal = matches!(end.status, Status::Interrupted(_));
+        let is_halt = is_signal || *self.finishes[side].get_or_insert(finishes) != finishes;
+        if is_halt || is_first && !finishes {
+            self.progress.iter().for_each(Progress::hide);
+            end.show();
+        }
+        if is_halt {
+            let why =
+                if is_signal { "was interrupted" } else { "does not always end the same way" };
+            output::note(format_args!(
+                "no comparison: {} {why}",
+                self.commands[side].program.path()
+            ));
+            return Err(Halt::Interrupted(if is_signal { end.status } else { Status::Failed }));
+        }
+        Ok(())
     }
 }
 
 impl Runner for Programs<'_> {
     type Error = Halt;
 
-    /// Time on the processor and time asleep. Time that the system gave to others is left out.
     fn time(&mut self, side: usize) -> Result<f64, Halt> {
-        self.show_progress();
-        let mut script = self.start(side)?;
-        self.shared.waited_ns.store(0, Relaxed);
-        let before = processor_ns();
-        self.finish(&mut script, side)?;
-        Ok(processor_ns() - before + self.shared.waited_ns.load(Relaxed) as f64)
+        let Command { program, argv, .. } = &self.commands[side];
+        let builder = self.supervisor.builder().host(self.host(side)?);
+        let mut script = self.limits.start(builder, program, argv)?;
+        let mut stopwatch = Stopwatch::start(self.shared.clone());
+        let end = (self.supervisor)
+            .run_with(&mut script, |script, budget| script.vm_mut().run(&mut stopwatch, budget))?;
+        stopwatch.stop();
+        self.ended(side, &end)?;
+        Ok(stopwatch.total_ns)
     }
 
     fn profile(&mut self, side: usize, mode: Mode) -> Result<Profile, Halt> {
-        self.show_progress();
-        let mut script = self.start(side)?;
-        script.start_profiling(Settings { mode, ..Settings::default() }).map_err(Problem::from)?;
-        self.finish(&mut script, side)?;
-        Ok(script.profile().unwrap_or_default())
+        let Command { program, argv, .. } = &self.commands[side];
+        let printed = (mode == Mode::Count).then(Printed::default);
+        let host = Watch::new(self.host(side)?, self.destination, printed.clone());
+        let settings = Settings { mode, ..Settings::default() };
+        let run =
+            Recorded::start((&self.supervisor, self.limits), (program, argv), host, settings)?;
+        let (mut profile, end, _) = run.profile(&self.supervisor)?;
+        self.ended(side, &end)?;
+        if let Some(printed) = printed {
+            profile.output_crc32 = Some(printed.crc32());
+            self.printed[side] = printed;
+        }
+        Ok(profile)
+    }
+
+    fn output(&self, side: usize) -> Vec<u8> {
+        self.printed[side].opening()
     }
 
     fn elapsed(&self) -> Duration {
@@ -113,6 +153,42 @@ impl Runner for Programs<'_> {
 impl Drop for Programs<'_> {
     fn drop(&mut self) {
         self.progress.iter().for_each(Progress::hide);
+    }
+}
+
+/// Times a run at full speed, and obeys what the program writes to `/dev/kpctl`. It counts time on
+/// the processor and time asleep, and leaves out time that the system gave to others.
+struct Stopwatch {
+    shared: Arc<Shared>,
+    running_since: Option<f64>,
+    total_ns: f64,
+}
+
+impl Stopwatch {
+    fn start(shared: Arc<Shared>) -> Stopwatch {
+        let stopped = Stopwatch { shared, running_since: None, total_ns: 0.0 };
+        Stopwatch { running_since: Some(stopped.now()), ..stopped }
+    }
+
+    fn now(&self) -> f64 {
+        processor_ns() + self.shared.waited_ns.load(Relaxed) as f64
+    }
+
+    fn stop(&mut self) {
+        if let Some(since) = self.running_since.take() {
+            self.total_ns += self.now() - since;
+        }
+    }
+}
+
+impl Probe for Stopwatch {
+    fn event(&mut self, event: Event, _: &Vm) {
+        let Event::Region(region) = event else { return };
+        match region {
+            Region::ClearAndStart => (self.running_since, self.total_ns) = (Some(self.now()), 0.0),
+            Region::Start => self.running_since = self.running_since.or(Some(self.now())),
+            Region::Stop => self.stop(),
+        }
     }
 }
 
@@ -145,6 +221,10 @@ impl Repeatable {
 }
 
 impl Host for Repeatable {
+    fn set_stop_flag(&mut self, flag: &Arc<AtomicBool>) {
+        self.host.set_stop_flag(flag);
+    }
+
     fn request(&mut self, request: Request<'_>) -> Reply {
         match request {
             Request::Read { file: Handle::STDIN, .. } if !self.has_input => {

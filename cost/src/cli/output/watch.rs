@@ -21,7 +21,6 @@ impl Printed {
         self.lock().0.sum()
     }
 
-    #[allow(dead_code)]
     pub fn opening(&self) -> Vec<u8> {
         self.lock().1.clone()
     }
