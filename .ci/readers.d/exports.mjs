@@ -13,7 +13,7 @@ for (const mode of ["exact", "sample", "count"]) {
   cost("--mode", mode, "-o", `${mode}.json`, "sample.b");
   const { instructions } = readJson(`${mode}.json`);
   const opcodes = sum(instructions, (i) => i.count);
-  const total = mode === "count" ? opcodes : Math.round(sum(instructions, (i) => i.total_ns ?? 0));
+  const total = Math.round(sum(instructions, (i) => (mode === "count" ? i.work : (i.total_ns ?? 0))));
   const exported = (format) => {
     cost("report", `${mode}.json`, "--format", format, "-o", `${mode}.${format}`);
     return `${mode}.${format}`;
@@ -34,7 +34,7 @@ for (const mode of ["exact", "sample", "count"]) {
     const annotate = (...args) => run("callgrind_annotate", "--threshold=100", "--auto=no", ...args, exported("callgrind"));
     const figures = (line) => [...line.matchAll(/([\d,]+) (?:\( *[\d.]+%\)| {8})/g)].map(([, n]) => Number(n.replaceAll(",", "")));
     const rows = (text, pattern) => text.split("\n").filter((line) => pattern.test(line)).map(figures);
-    const expected = mode === "count" ? [opcodes] : [opcodes, total];
+    const expected = [opcodes, total];
     const functionRow = /^ *\d.*\.b:\S+/;
 
     assert.deepEqual(rows(annotate(), /PROGRAM TOTALS/), [expected]);

@@ -1,4 +1,6 @@
 //! Callgrind's format, with each instruction's place in the profile as its address.
+//!
+//! A built-in function stays part of its `mcall`. It has no opcodes, which readers sort and cut by.
 
 use std::io::{self, Write};
 use std::ops::Range;
@@ -34,7 +36,7 @@ type Sites = Vec<IndexMap<Activation, Calls>>;
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let ledger = Ledger::new(report);
-    let mut writer = Writer { report, ledger: &ledger, builtins: IndexMap::new() };
+    let writer = Writer { report };
     let events = match report.totals.measure {
         Measure::Time | Measure::Wall => "Opcodes Nanoseconds",
         Measure::Work => "Opcodes Work",
@@ -54,10 +56,6 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         for (is_inner, own) in [false, true].into_iter().zip(parts) {
             writer.function(Activation { function, is_inner }, &own, &sites, out)?;
         }
-    }
-    for (&function, &amount) in &writer.builtins {
-        let name = writer.name("", Activation { function, is_inner: false });
-        writeln!(out, "\n{name}\n0x0 0 {}", writer.amount(amount))?;
     }
     Ok(())
 }
@@ -152,9 +150,6 @@ fn settle(site: &mut IndexMap<Activation, Calls>, executions: u64, guess: u64) -
 
 struct Writer<'r> {
     report: &'r Report<'r>,
-    ledger: &'r Ledger<'r>,
-    /// What each built-in function has been charged so far.
-    builtins: IndexMap<usize, Amount>,
 }
 
 impl Writer<'_> {
@@ -169,7 +164,7 @@ impl Writer<'_> {
     /// The lines that name a function and its file; `prefix` is `c` for a callee.
     fn name(&self, prefix: &str, Activation { function, is_inner }: Activation) -> String {
         let Report { profile, names, .. } = self.report;
-        let path = profile.functions.get(function).map_or("???", |f| &profile.files[f.file].path);
+        let path = &profile.files[profile.functions[function].file].path;
         // Readers take a name that starts with `(` for a reference to an earlier one.
         let here = if path.starts_with('(') { "./" } else { "" };
         let (path, name) = (one_line(path), one_line(names.function(function)));
@@ -177,50 +172,33 @@ impl Writer<'_> {
     }
 
     fn function(
-        &mut self,
+        &self,
         activation: Activation,
         own: &[(usize, Amount)],
         sites: &Sites,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let by = usize::from(activation.is_inner);
-        let (mut rows, mut calls) = (Vec::new(), Vec::new());
-        for &(site, mut amount) in own {
-            let mut executions = amount[0];
-            for (builtin, cost) in self.ledger.take_builtins(site, &mut amount) {
-                let count = ((amount[0] as f64 * builtin.share).round() as u64).min(executions);
-                if count == 0 {
-                    amount = ledger::sum(&[amount, cost]);
-                    continue;
-                }
-                executions -= count;
-                let sum = self.builtins.entry(builtin.function).or_default();
-                *sum = ledger::sum(&[*sum, cost]);
-                calls.push((
-                    site,
-                    Activation { function: builtin.function, is_inner: false },
-                    count,
-                    cost,
-                ));
-            }
-            rows.extend((amount != [0; 2]).then_some((site, amount)));
-            let made = sites[site].iter().filter(|(_, made)| made.counts[by] > 0);
-            calls.extend(
-                made.map(|(&callee, made)| (site, callee, made.counts[by], made.costs[by])),
-            );
-        }
+        let rows: Vec<_> = own.iter().filter(|(_, amount)| *amount != [0; 2]).collect();
+        let calls = own.iter().flat_map(|&(site, _)| sites[site].iter().map(move |c| (site, c)));
+        let calls: Vec<_> = calls.filter(|(_, (_, calls))| calls.counts[by] > 0).collect();
         if rows.is_empty() && calls.is_empty() {
             return Ok(());
         }
         writeln!(out, "\n{}", self.name("", activation))?;
-        for (instruction, amount) in rows {
+        for &(instruction, amount) in rows {
             writeln!(out, "{} {}", self.position(instruction), self.amount(amount))?;
         }
-        for (site, callee, count, cost) in calls {
-            let target = self.report.profile.functions.get(callee.function);
-            let (address, line) = target.map_or((0, 0), |f| (f.instructions.start + 1, f.line));
-            writeln!(out, "{}\ncalls={count} {address:#x} {line}", self.name("c", callee))?;
-            writeln!(out, "{} {}", self.position(site), self.amount(cost))?;
+        for (site, (&callee, calls)) in calls {
+            let target = &self.report.profile.functions[callee.function];
+            let (count, address) = (calls.counts[by], target.instructions.start + 1);
+            writeln!(
+                out,
+                "{}\ncalls={count} {address:#x} {}",
+                self.name("c", callee),
+                target.line
+            )?;
+            writeln!(out, "{} {}", self.position(site), self.amount(calls.costs[by]))?;
         }
         Ok(())
     }

@@ -1,25 +1,23 @@
 //! Whole-number costs for formats that take no fractions, rounded so that every sum still holds.
 
-use crate::profile::{BuiltinCalls, CallTree, Cost, Measure};
+use crate::profile::{CallTree, Cost, Measure};
 use crate::selection::Report;
 use crate::stats::apportion;
 
 /// Opcodes executed, then the measure that the report ranks by.
 pub type Amount = [u64; 2];
 
-pub struct Ledger<'r> {
+pub struct Ledger {
     pub tree: CallTree,
     /// One for each instruction. They add up to the run's total, rounded once.
     pub instructions: Vec<Amount>,
     /// The self cost of each frame. A function's frames add up to its instructions.
     pub frames: Vec<Amount>,
     pub frames_by_function: Vec<Vec<usize>>,
-    /// In code order.
-    builtins: Vec<BuiltinCalls<'r>>,
 }
 
-impl<'r> Ledger<'r> {
-    pub fn new(report: &Report<'r>) -> Self {
+impl Ledger {
+    pub fn new(report: &Report) -> Self {
         let tree = report.tree();
         let instructions = round(report, report.profile.instructions.iter().map(|i| i.cost()));
         let frames_by_function = tree.frames_by_function();
@@ -32,30 +30,7 @@ impl<'r> Ledger<'r> {
                 frames[frame] = [tree.frames[frame].own.steps, weight];
             }
         }
-        Ledger {
-            tree,
-            instructions,
-            frames,
-            frames_by_function,
-            builtins: report.profile.builtin_calls(),
-        }
-    }
-
-    /// Moves the part of an instruction's `amount` that went on built-in functions out of it.
-    pub fn take_builtins(
-        &self,
-        site: usize,
-        amount: &mut Amount,
-    ) -> Vec<(&BuiltinCalls<'r>, Amount)> {
-        let first = self.builtins.partition_point(|calls| calls.site < site);
-        let whole = amount[1];
-        let here = self.builtins[first..].iter().take_while(|calls| calls.site == site);
-        let parts = here.map(|calls| {
-            let part = ((whole as f64 * calls.share).round() as u64).min(amount[1]);
-            amount[1] -= part;
-            (calls, [0, part])
-        });
-        parts.collect()
+        Ledger { tree, instructions, frames, frames_by_function }
     }
 }
 

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::ledger::{self, Amount, Ledger};
 use super::stacks::{Entry, Stacks};
-use crate::profile::Frame;
+use crate::profile::{BuiltinCalls, Frame};
 use crate::selection::Report;
 use crate::stats::apportion;
 
@@ -216,6 +216,7 @@ impl Tables<'_> {
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let profile = report.profile;
     let ledger = Ledger::new(report);
+    let builtin_calls = profile.builtin_calls();
     let stacks = Stacks::new(&ledger.tree);
     let memory = memory_by_frame(report, &ledger);
     let strings = [String::new()].into_iter().collect();
@@ -238,8 +239,7 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             for (index, mut amount) in shares {
                 let instruction = &profile.instructions[ran[index]];
                 let line = tables.location(Ok(function), instruction.line);
-                let builtins = ledger.take_builtins(ran[index], &mut amount).into_iter();
-                let builtins = builtins.map(|(calls, part)| (Some(calls.function), part));
+                let builtins = take_builtins(&builtin_calls, ran[index], &mut amount);
                 for (builtin, amount) in [(None, amount)].into_iter().chain(builtins) {
                     let values = in_order(report, amount, [0; 4]);
                     if values.iter().all(|&value| value == 0) {
@@ -302,6 +302,21 @@ fn memory_by_frame(report: &Report, ledger: &Ledger) -> FxHashMap<usize, Vec<(us
         }
     }
     by_frame
+}
+
+/// Takes out of an instruction's `amount` the part that went on each built-in function.
+fn take_builtins(
+    all: &[BuiltinCalls],
+    site: usize,
+    amount: &mut Amount,
+) -> Vec<(Option<usize>, Amount)> {
+    let (first, whole) = (all.partition_point(|calls| calls.site < site), amount[1]);
+    let parts = all[first..].iter().take_while(|calls| calls.site == site).map(|calls| {
+        let part = ((whole as f64 * calls.share).round() as u64).min(amount[1]);
+        amount[1] -= part;
+        (Some(calls.function), [0, part])
+    });
+    parts.collect()
 }
 
 /// The cost of a function's instructions, to be shared among its frames so that both keep their totals.

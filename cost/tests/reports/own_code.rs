@@ -55,7 +55,6 @@ fn built_in_functions_are_frames() {
     let profile = fixture::timed();
     assert!(text(&profile, &format(Format::Folded)).contains("\ninit;put;Sys.print 2270\n"));
     assert!(text(&profile, &format(Format::Speedscope)).contains("Sys.print"));
-    assert!(text(&profile, &format(Format::Callgrind)).contains("\ncfn=Sys.print\ncalls=10 "));
     let functions = text(&profile, &view(View::Functions));
     assert!(functions.lines().nth(4).unwrap().contains("Sys.print"), "{functions}");
 }
