@@ -29,6 +29,8 @@
 //!
 //! Only the command line, which is built on these same pieces, prints or chooses an exit status.
 
+#[cfg(feature = "cli")]
+mod dap;
 mod embed;
 mod error;
 pub mod profile;

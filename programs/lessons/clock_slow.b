@@ -30,5 +30,6 @@ init(nil: ref Draw->Context, nil: list of string)
 	start := end := tstamp();
 	for(i := 0; i < N; i++)
 		end = tstamp();
-	sys->print("%d timestamps in %bd us\n", N, end - start);
+	if(end >= start)
+		sys->print("%d timestamps\n", N);
 }

@@ -26,7 +26,7 @@ macro_rules! guides {
 
 /// The lessons, in the order in which to take them.
 pub fn lessons() -> impl Iterator<Item = Lesson> {
-    let guides = guides!["length", "calls", "strings", "alloc", "channels", "clock"];
+    let guides = guides!["length", "calls", "strings", "alloc", "channels", "clock", "dispatch"];
     guides.into_iter().map(|(name, guide)| {
         let section = |heading: &str| {
             let (_, rest) = guide.split_once(heading).expect("every guide has each heading");

@@ -23,3 +23,4 @@ mod work;
 pub use heap::Allocations;
 pub use machine::*;
 pub use outcome::{Cause, Failure, Fault, Location, Outcome, Trace};
+pub use work::of_opcode as opcode_work;

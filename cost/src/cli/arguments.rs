@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, ValueHint};
 use cost_vm::host::OsHost;
-use cost_vm::{CallError, LARGEST_MEMORY_LIMIT};
+use cost_vm::{CallError, Dispatch, LARGEST_MEMORY_LIMIT};
 use rustix::process::{Resource, getrlimit};
 
 use super::status::{Problem, Result};
@@ -61,7 +62,7 @@ fn no_such_program(name: &str) -> Problem {
     Problem::new(format_args!("cannot find {name}; {hint}"))
 }
 
-/// What a run may use.
+/// What a run may use, and how its VM runs.
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
@@ -74,6 +75,10 @@ pub struct Limits {
     /// Stop after this long
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,
+    /// How the VM gets from one opcode to the next; see `cost explain dispatch`
+    #[arg(long, value_name = "WAY", value_parser = dispatches(), default_value = "fused")]
+    #[arg(help_heading = "Machine")]
+    pub dispatch: Dispatch,
 }
 
 impl Limits {
@@ -89,6 +94,7 @@ impl Limits {
     /// first instruction. The other limits are a [`Supervisor`](super::supervise::Supervisor)'s.
     pub fn start(&self, builder: Builder, program: &Program, argv: &[String]) -> Result<Script> {
         let started = builder.max_memory(self.memory()).load(program).and_then(|mut script| {
+            script.vm_mut().set_dispatch(self.dispatch);
             script.start_command(argv)?;
             Ok(script)
         });
@@ -105,6 +111,13 @@ impl Limits {
 }
 
 type Parsed<T> = std::result::Result<T, String>;
+
+fn dispatches() -> impl TypedValueParser<Value = Dispatch> {
+    const WAYS: [(&str, Dispatch); 3] =
+        [("loop", Dispatch::Loop), ("threaded", Dispatch::Threaded), ("fused", Dispatch::Fused)];
+    let named = |name: String| WAYS.into_iter().find(|way| way.0 == name).expect("it is listed").1;
+    PossibleValuesParser::new(WAYS.map(|way| way.0)).map(named)
+}
 
 fn folder(text: &str) -> Parsed<PathBuf> {
     match std::fs::metadata(text) {

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 
 use cost_vm::code::Module;
+use cost_vm::host::OsHost;
+use cost_vm::{Site, Vm};
 
 use super::arguments::SourceArgs;
 use super::output;
@@ -20,12 +22,15 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let program = args.source.sources().module(&args.file)?;
-    output::print(|out| write(program.module(), out))?;
+    // The VM decides what to fuse.
+    let mut vm = Vm::new(Box::new(OsHost::new()), Box::new(program.loader()));
+    vm.link(program.module())?;
+    output::print(|out| write(program.module(), &vm, out))?;
     Ok(Status::Success)
 }
 
-fn write(module: &Module, out: &mut dyn Write) -> io::Result<()> {
-    for (place, (file, rows)) in module.files.iter().zip(rows(module)).enumerate() {
+fn write(module: &Module, vm: &Vm, out: &mut dyn Write) -> io::Result<()> {
+    for (place, (file, rows)) in module.files.iter().zip(rows(module, vm)).enumerate() {
         writeln!(out, "{}-- {}", if place > 0 { "\n" } else { "" }, one_line(&file.path))?;
         let mut rows = rows.iter().peekable();
         for (text, line) in file.text.lines().zip(1..) {
@@ -39,16 +44,19 @@ fn write(module: &Module, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// For each file, its rows and the line that each goes under. As in the listing they keep code
-/// order. A row ends with the instruction's number, which is what jumps name.
-fn rows(module: &Module) -> Vec<Vec<(u32, String)>> {
+/// order. After `#` comes the instruction's number, which is what jumps name.
+fn rows(module: &Module, vm: &Vm) -> Vec<Vec<(u32, String)>> {
     let mut rows = vec![Vec::new(); module.files.len()];
+    let mut sites = (0..).map(Site);
     for (function, operands) in module.functions.iter().zip(module.disassemble()) {
         let mut under = vec![0; module.files.len()];
         for (pc, (instruction, operands)) in function.instructions.iter().zip(operands).enumerate()
         {
             let file = instruction.position.file as usize;
             under[file] = under[file].max(instruction.position.line);
-            let row = format!("- {:7} {operands:39} # {pc}", instruction.op.name());
+            let fused =
+                if sites.next().is_some_and(|site| vm.is_fused(site)) { " fused" } else { "" };
+            let row = format!("- {:7} {operands:39} # {pc}{fused}", instruction.op.name());
             rows[file].push((under[file], row));
         }
     }

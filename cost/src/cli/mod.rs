@@ -19,9 +19,11 @@ mod supervise;
 mod asm;
 mod check;
 mod clock;
+mod dap;
 mod diff;
 mod explain;
 mod filter;
+mod lessons;
 mod manual;
 mod plot;
 mod profile;
@@ -83,6 +85,10 @@ enum Command {
     Report(report::Args),
     /// Step through a program's opcodes, forwards and back, with their costs
     Step(step::Args),
+    /// Serve the stepper to an editor, by the Debug Adapter Protocol
+    Dap(dap::Args),
+    /// List the lessons, or write them out to be edited
+    Lessons(lessons::Args),
     /// Say what an opcode does, or how a line's cost adds up
     Explain(explain::Args),
     /// Did a change help? Compare two programs, profiles or files of results
@@ -110,6 +116,8 @@ impl Cli {
             Some(Command::Asm(args)) => asm::run(args),
             Some(Command::Report(args)) => report::run(args),
             Some(Command::Step(args)) => step::run(args),
+            Some(Command::Dap(args)) => dap::run(args),
+            Some(Command::Lessons(args)) => lessons::run(args),
             Some(Command::Explain(args)) => explain::run(args),
             Some(Command::Diff(args)) => diff::run(args),
             Some(Command::Plot(args)) => plot::run(args),

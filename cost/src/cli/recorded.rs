@@ -1,6 +1,7 @@
 //! Profiling a command while recording it, so that the profiler can replay a short or stamped run.
 
 use std::cell::OnceCell;
+use std::sync::atomic::Ordering;
 
 use cost_vm::Cause;
 use cost_vm::host::Host;
@@ -14,7 +15,7 @@ use crate::step::Run;
 use crate::{Program, Script, Settings};
 
 /// The most of a program's input and output that is kept. Only exact mode replays a long run.
-const SHORT_RECORDING: u64 = 8 << 20;
+const SHORT_RECORDING: u64 = 2 << 20;
 const LONG_RECORDING: u64 = 256 << 20;
 
 /// A command that stands at its first instruction.
@@ -54,7 +55,8 @@ impl Recorded {
         let script =
             limits.start(builder.loader(recorder.loader(program.loader())), program, argv)?;
         let (module, argv) = (program.module().clone(), argv.to_vec());
-        let launch = Launch { module, argv, memory_limit: limits.memory() };
+        let launch =
+            Launch { module, argv, memory_limit: limits.memory(), dispatch: limits.dispatch };
         Ok(Recorded { script, settings, recorder, launch, recording: OnceCell::new() })
     }
 
@@ -74,10 +76,10 @@ impl Recorded {
 
     fn measure(&mut self, supervisor: &Supervisor) -> Result<(Profile, End)> {
         let Recorded { script, settings, recorder, launch, recording } = self;
-        if settings.mode == Mode::Count {
-            return supervisor.profile(script, *settings);
-        }
         script.start_profiling(*settings)?;
+        if let Some(overhead) = script.profiler().map(|(profiler, _)| profiler.overhead()) {
+            recorder.work_under(move |work| overhead.hide(work));
+        }
         let end = supervisor.run(script)?;
         if let Some((profiler, vm)) = script.profiler() {
             // The replay's heap stands beside the run's, and both must keep within the limit.
@@ -89,9 +91,9 @@ impl Recorded {
                 Recording::new(launch.clone(), recorder.clone(), vm.steps(), end.failure.clone())
             };
             // A replay would run to its end the long call that a signal or the time limit cut off.
-            let can_replay = has_room && !supervisor.has_ended_a_run();
+            let can_replay = has_room && !supervisor.must_end().load(Ordering::SeqCst);
             let recording = || can_replay.then(|| recording.get_or_init(record).clone());
-            profiler.replay(vm, was_cut_short, &Default::default(), recording);
+            profiler.replay(vm, was_cut_short, supervisor.must_end(), recording);
         }
         Ok((Profile { ending: end.ending.clone(), ..script.profile().unwrap_or_default() }, end))
     }

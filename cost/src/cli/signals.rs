@@ -73,6 +73,11 @@ impl Signals {
         Ok(())
     }
 
+    /// Notes a Ctrl-C that did not come as a signal.
+    pub fn interrupt(&self) {
+        self.pending.store(SIGINT, SeqCst);
+    }
+
     pub fn pending(&self) -> Option<i32> {
         Some(self.pending.load(SeqCst)).filter(|&signal| signal != 0)
     }

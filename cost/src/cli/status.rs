@@ -55,19 +55,22 @@ impl Problem {
         Problem::new(format_args!("{}: {cause}", path.display()))
     }
 
+    pub fn text(&self, has_colour: bool) -> String {
+        match self {
+            Problem::Message(message) => message.clone(),
+            Problem::OutOfMemory(file) => format!("{file}: {}", cost_vm::Cause::OutOfMemory),
+            Problem::Compile(diagnostics) => diagnostics.render(has_colour),
+        }
+    }
+
     /// Prints it, and gives the status to exit with.
     pub fn show(&self) -> Status {
+        let text = self.text(output::has_colour(&std::io::stderr()));
         match self {
-            Problem::Message(message) => output::error(message),
-            Problem::OutOfMemory(file) => {
-                output::error(format_args!("{file}: {}", cost_vm::Cause::OutOfMemory));
-                return Status::Failed;
-            }
-            Problem::Compile(diagnostics) => {
-                output::note(diagnostics.render(output::has_colour(&std::io::stderr())) + "\n");
-            }
+            Problem::Compile(_) => output::note(text + "\n"),
+            Problem::Message(_) | Problem::OutOfMemory(_) => output::error(text),
         }
-        Status::Refused
+        if let Problem::OutOfMemory(_) = self { Status::Failed } else { Status::Refused }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use cost_vm::host::OsHost;
+use cost_vm::host::{Host, OsHost};
 use signal_hook::consts::SIGINT;
 
 use super::arguments::{Limits, SourceArgs, size};
@@ -13,7 +13,7 @@ use super::output;
 use super::profile::MeasureArgs;
 use super::recorded::Recorded;
 use super::status::{Problem, Result, Status};
-use super::supervise::Supervisor;
+use super::supervise::{End, Supervisor};
 use crate::step::{Run, Stepper, plain, screen};
 
 const EXAMPLES: &str = "\
@@ -31,27 +31,55 @@ pub struct Args {
     /// The program's standard input [default: the terminal, or nothing under a script]
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     stdin: Option<PathBuf>,
+    #[command(flatten)]
+    record: RecordArgs,
+}
+
+/// How the one run that has effects is made.
+#[derive(clap::Args)]
+pub struct RecordArgs {
     /// Keep at most this much of what the program reads and prints
     #[arg(long, value_name = "SIZE", value_parser = size, default_value = "256M")]
     max_recording: u64,
     #[command(flatten)]
     measure: MeasureArgs,
     #[command(flatten)]
-    source: SourceArgs,
+    pub source: SourceArgs,
     #[command(flatten)]
-    limits: Limits,
+    pub limits: Limits,
+}
+
+impl RecordArgs {
+    pub fn record(
+        &self,
+        supervisor: &Supervisor,
+        argv: &[String],
+        host: impl Host + 'static,
+    ) -> Result<(Run, End)> {
+        let (program, settings) = (self.source.compile(&argv[0])?, self.measure.settings());
+        let control = (supervisor, &self.limits);
+        Recorded::keeping(self.max_recording, control, (&program, argv), host, settings)?
+            .into_run(supervisor)
+    }
 }
 
 pub fn run(args: Args) -> Result {
-    let supervisor = Supervisor::with_progress(&args.limits, args.measure.mode)?;
-    let (run, status) = first_pass(&args, &supervisor)?;
-    let status = match status {
+    let supervisor = Supervisor::with_progress(&args.record.limits, args.record.measure.mode)?;
+    let host = args.record.source.host()?;
+    let host = if io::stdin().is_terminal() { host } else { host.stdin_bytes([]) };
+    let host =
+        supervisor.attend(with_input(host, args.stdin.as_deref())?, io::stdout().is_terminal());
+    let (run, end) = args.record.record(&supervisor, &args.argv, host)?;
+    if end.status == Status::Failed {
+        end.show();
+    }
+    let status = match end.status {
         Status::Interrupted(SIGINT) => {
             supervisor.take_signal();
             Status::Success
         }
-        Status::Interrupted(_) => return Ok(status),
-        _ => status,
+        Status::Interrupted(_) => return Ok(end.status),
+        other => other,
     };
     let mut stepper = Stepper::new(&run);
     let is_capable = std::env::var("TERM").as_deref() != Ok("dumb");
@@ -69,28 +97,13 @@ pub fn run(args: Args) -> Result {
     Ok(status)
 }
 
-/// The one run that has effects.
-fn first_pass(args: &Args, supervisor: &Supervisor) -> Result<(Run, Status)> {
-    let program = args.source.compile(&args.argv[0])?;
-    let host = supervisor.attend(host(args)?, io::stdout().is_terminal());
-    let (command, settings) = ((&program, &args.argv[..]), args.measure.settings());
-    let recorded =
-        Recorded::keeping(args.max_recording, (supervisor, &args.limits), command, host, settings)?;
-    let (run, end) = recorded.into_run(supervisor)?;
-    if end.status == Status::Failed {
-        end.show();
-    }
-    Ok((run, end.status))
-}
-
-fn host(args: &Args) -> Result<OsHost> {
-    let host = args.source.host()?;
-    Ok(match &args.stdin {
-        Some(path) if path.is_dir() => return Err(Problem::with_file(path, "it is a folder")),
+/// `host`, with this file for its standard input if there is one.
+pub fn with_input(host: OsHost, file: Option<&Path>) -> Result<OsHost> {
+    match file {
+        Some(path) if path.is_dir() => Err(Problem::with_file(path, "it is a folder")),
         Some(path) => {
-            host.stdin_file(File::open(path).map_err(|cause| Problem::with_file(path, cause))?)
+            Ok(host.stdin_file(File::open(path).map_err(|cause| Problem::with_file(path, cause))?))
         }
-        None if io::stdin().is_terminal() => host,
-        None => host.stdin_bytes([]),
-    })
+        None => Ok(host),
+    }
 }

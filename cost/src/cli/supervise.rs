@@ -20,7 +20,7 @@ use super::signals::Signals;
 use super::status::{Result, Status};
 use crate::profile::{Ending, Mode};
 use crate::view::format::counted;
-use crate::{Builder, Profile, Script, Settings};
+use crate::{Builder, Profile, Script};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 /// How long a full pipe is given to drain, once a run has been cut short.
@@ -109,9 +109,18 @@ impl Supervisor {
         Ok(self.signals.catch_report_requests(self.stop.clone())?)
     }
 
-    /// Whether a signal or the time limit has called for the end of a run.
-    pub fn has_ended_a_run(&self) -> bool {
-        self.must_end.load(SeqCst)
+    /// Set once a signal or the time limit has called for the end of a run.
+    pub fn must_end(&self) -> &AtomicBool {
+        &self.must_end
+    }
+
+    /// Lets another thread end the run as Ctrl-C would.
+    pub fn interrupter(&self) -> impl Fn() + Send + use<> {
+        let (signals, flags) = (self.signals.clone(), [self.must_end.clone(), self.stop.clone()]);
+        move || {
+            signals.interrupt();
+            flags.iter().for_each(|flag| flag.store(true, SeqCst));
+        }
     }
 
     pub fn has_signal(&self) -> bool {
@@ -147,13 +156,6 @@ impl Supervisor {
         }
     }
 
-    /// As [`run`](Self::run), under the profiler.
-    pub fn profile(&self, script: &mut Script, settings: Settings) -> Result<(Profile, End)> {
-        script.start_profiling(settings)?;
-        let end = self.run(script)?;
-        Ok((Profile { ending: end.ending.clone(), ..script.profile().unwrap_or_default() }, end))
-    }
-
     /// Runs a script, made from [`builder`](Self::builder) and started, plain or profiled.
     pub fn run(&self, script: &mut Script) -> Result<End> {
         self.run_with(script, Script::run)
@@ -167,7 +169,7 @@ impl Supervisor {
     ) -> Result<End> {
         let end = self.run_to_end(script, advance);
         script.vm_mut().remove_temporary_files();
-        if self.has_ended_a_run() {
+        if self.must_end.load(SeqCst) {
             bypass_stalled_readers()?;
         }
         self.progress.iter().for_each(Progress::hide);

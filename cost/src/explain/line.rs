@@ -1,9 +1,9 @@
-//! One line taken apart: opcode by opcode, and then by the kind of work.
+//! One line taken apart: opcode by opcode, and then by what the cost went on.
 
-use cost_vm::code::{Family, Op};
-
+use super::kinds::{self, Part};
 use super::subject::Subject;
-use crate::profile::{CallTree, Callee, Cost, Instruction, LineTotal, fraction};
+use super::topic::{FUSED, fused_mark};
+use crate::profile::{CallTree, Cost, LineTotal, Measure, fraction};
 use crate::report::ReportOptions;
 use crate::view::format::{self, count, counted, percent, time};
 use crate::view::page::{BOLD, FAINT, PLAIN, Page, heat};
@@ -13,37 +13,7 @@ const BAR_COLUMNS: usize = 16;
 /// With fewer passes than this, a line's first and coldest sets its means.
 const WARM_PASSES: u64 = 100;
 
-/// What an opcode's time goes on.
-#[derive(Clone, Copy, PartialEq)]
-enum Work {
-    Dispatch,
-    Calling,
-    Allocation,
-    Real,
-}
-
-impl Work {
-    const ALL: [(Work, &str, &str); 4] = [
-        (Work::Dispatch, "dispatch", "getting from one opcode to the next"),
-        (Work::Calling, "calling", "frames, arguments, calls and returns"),
-        (Work::Allocation, "allocation", "making and filling new objects"),
-        (Work::Real, "real work", "all the rest, with built-in functions"),
-    ];
-
-    /// What an instruction does once it has been dispatched, unless it calls a built-in function.
-    fn of(instruction: &Instruction) -> Work {
-        let output = instruction.operands.rsplit(", ").next().unwrap_or_default();
-        let passes_value = output.starts_with("%arg") || output.starts_with("%result");
-        match Op::from_name(&instruction.op).map(Op::family) {
-            Some(Family::Call) => Work::Calling,
-            Some(Family::Move) if passes_value => Work::Calling,
-            Some(Family::Allocation) => Work::Allocation,
-            _ => Work::Real,
-        }
-    }
-}
-
-/// Each opcode's count times its mean as a running sum, that sum by kind of work, and its share.
+/// Each opcode's count times its mean as a running sum, that sum by kind, and its share.
 pub fn line(
     subject: &Subject,
     file: usize,
@@ -63,9 +33,12 @@ pub fn line(
     page.line(PLAIN, &format!("    {}", format::clip(names.source(file, line), page.width() - 4)));
     page.blank();
     page.bare_table(opcode_table(subject, total));
+    if total.instructions.iter().any(|&site| subject.instruction(site).fused) {
+        page.prose(FAINT, &format!("{FUSED} fused: it runs on the dispatch of the opcode before."));
+    }
     if total.tally.ran > 0 {
         page.blank();
-        page.bare_table(work_table(subject, total));
+        page.bare_table(kinds_table(subject, total));
         page.blank();
         for sentence in verdict(subject, total).into_iter().chain(lesson(subject, total)) {
             page.prose(PLAIN, &sentence);
@@ -74,7 +47,7 @@ pub fn line(
     if !totals.is_timed() {
         page.prose(
             FAINT,
-            "Nothing was timed, so costs are in opcodes executed, and dispatch is not told apart.",
+            &format!("Nothing was timed, so costs are in {}.", totals.measure.noun()),
         );
     }
     Ok(page.finish())
@@ -101,13 +74,16 @@ fn opcode_table(subject: &Subject, total: &LineTotal) -> Table {
         .collect();
     let part = |cost| fraction(totals.weight(cost), totals.weight(total.tally.cost));
     let mut table = Table::default();
-    table.pictures("opcode", rows().map(|row| &row.op));
+    table.pictures(" opcode", rows().map(|row| format!("{}{}", fused_mark(row.fused), row.op)));
     table.text("operands", rows().map(|row| &row.operands));
     table.numbers("count", rows().map(|row| row.count.to_string()));
     if total.tally.is_timed() {
         let cell = |ns: Option<f64>| ns.map_or("-".into(), time);
         table.numbers("x mean", rows().map(|row| cell(row.mean_ns)));
         table.numbers("= cost", rows().map(|row| cell(row.total_ns)));
+    }
+    if totals.measure == Measure::Work {
+        table.numbers("work", rows().map(|row| amount(subject, row.cost())));
     }
     table.numbers("sum", sums.iter().map(|&(_, sum)| amount(subject, sum)));
     table.pictures("", sums.iter().map(|&(before, sum)| stair(part(before), part(sum))));
@@ -124,39 +100,19 @@ fn stair(before: f64, after: f64) -> String {
 }
 
 fn amount(subject: &Subject, cost: Cost) -> String {
-    if subject.totals.is_timed() { time(cost.ns) } else { cost.steps.to_string() }
+    if subject.totals.is_timed() { time(cost.ns) } else { subject.totals.weight(cost).to_string() }
 }
 
-/// The line's cost for each of [`Work::ALL`].
-fn split(subject: &Subject, total: &LineTotal) -> [Cost; 4] {
-    let profile = subject.totals.profile;
-    let mut costs = [Cost::default(); 4];
-    for &site in &total.instructions {
-        let instruction = subject.instruction(site);
-        let dispatch = profile.dispatch(instruction).ns;
-        let rest = Cost { ns: instruction.cost().ns - dispatch, ..instruction.cost() };
-        let calls = profile.calls.iter().filter(|call| call.instruction == site);
-        let builtin: u64 =
-            calls.filter(|it| matches!(it.callee, Callee::Builtin(_))).map(|it| it.count).sum();
-        let builtin = fraction(builtin as f64, rest.steps as f64);
-        costs[Work::Dispatch as usize].ns += dispatch;
-        costs[Work::Real as usize] += rest.part(builtin, builtin);
-        costs[Work::of(instruction) as usize] += rest.part(1.0 - builtin, 1.0 - builtin);
-    }
-    costs
-}
-
-fn work_table(subject: &Subject, total: &LineTotal) -> Table {
-    let (totals, costs) = (&subject.totals, split(subject, total));
-    let kinds = || Work::ALL.iter().filter(|kind| totals.is_timed() || kind.0 != Work::Dispatch);
-    let cost = |kind: &(Work, _, _)| costs[kind.0 as usize];
-    let part = |kind| fraction(totals.weight(cost(kind)), totals.weight(total.tally.cost));
+fn kinds_table(subject: &Subject, total: &LineTotal) -> Table {
+    let totals = &subject.totals;
+    let parts = kinds::parts(totals.profile, &total.instructions, totals.measure);
+    let share = |part: &Part| fraction(totals.weight(part.cost), totals.weight(total.tally.cost));
     let mut table = Table::default();
-    table.pictures("spent on", kinds().map(|kind| kind.1));
-    table.numbers("cost", kinds().map(|kind| amount(subject, cost(kind))));
-    table.numbers("of line", kinds().map(|kind| percent(part(kind))));
-    table.pictures("", kinds().map(|kind| format::bar(part(kind), BAR_COLUMNS / 2)));
-    table.text("", kinds().map(|kind| kind.2)).spare(1);
+    table.pictures("spent on", parts.iter().map(|part| part.name));
+    table.numbers("cost", parts.iter().map(|part| amount(subject, part.cost)));
+    table.numbers("of line", parts.iter().map(|part| percent(share(part))));
+    table.pictures("", parts.iter().map(|part| format::bar(share(part), BAR_COLUMNS / 2)));
+    table.text("", parts.iter().map(|part| part.meaning)).spare(1);
     table
 }
 
@@ -170,6 +126,9 @@ fn verdict(subject: &Subject, total: &LineTotal) -> Vec<String> {
             format!("It took {} for {opcodes}, or {each} a pass.", time(own.ns)),
             format!("That is {share} of the run's {run}."),
         ]
+    } else if totals.measure == Measure::Work {
+        let (work, run) = (count(own.work), count(totals.run.cost.work));
+        vec![format!("It did {work} units of work in {opcodes}: {share} of the run's {run}.")]
     } else {
         vec![format!("It ran {opcodes}: {share} of the run's {}.", count(totals.run.cost.steps))]
     };
@@ -191,7 +150,8 @@ fn lesson(subject: &Subject, total: &LineTotal) -> Option<String> {
         );
     }
     let instructions = total.instructions.iter().map(|&site| subject.instruction(site));
-    let mut costly = instructions.filter(|it| it.cost().ns > total.tally.cost.ns / 2.0);
-    let op = Op::from_name(&costly.next()?.op)?;
+    let weight = |cost| subject.totals.weight(cost);
+    let mut costly = instructions.filter(|it| weight(it.cost()) > weight(total.tally.cost) / 2.0);
+    let op = costly.next()?.opcode()?;
     Some(format!("Its costliest opcode is {} ({}). {}", op.name(), op.meaning(), op.slow_because()))
 }

@@ -1,5 +1,6 @@
 //! Explanations for a student: what an opcode does, what a word means, and how a line's cost adds up.
 
+mod kinds;
 mod line;
 mod subject;
 mod topic;

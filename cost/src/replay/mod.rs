@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use cost_vm::code::Module;
 use cost_vm::host::Host;
-use cost_vm::{Cause, Failure, NoProbe, Vm};
+use cost_vm::{Cause, Dispatch, Failure, NoProbe, Vm};
 
 pub use tape::Recorder;
 use tape::{Player, Playhead, Tape};
@@ -24,6 +24,7 @@ pub struct Launch {
     pub module: Module,
     pub argv: Vec<String>,
     pub memory_limit: u64,
+    pub dispatch: Dispatch,
 }
 
 /// A run, as far as it can be replayed.
@@ -89,6 +90,7 @@ impl Recording {
         let head = Arc::<Playhead>::default();
         let player = || Box::new(Player::new(&self.tape, &head));
         let mut vm = Vm::new(Box::new(wrap(player())), player());
+        vm.set_dispatch(self.launch.dispatch);
         vm.set_memory_limit(self.launch.memory_limit);
         vm.set_stop_flag(head.stop.clone());
         let instance = vm.instantiate(&self.launch.module).expect("it loaded once before");

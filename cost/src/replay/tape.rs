@@ -1,7 +1,7 @@
 //! The replies of a host and a loader, kept so that they can be given again.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use cost_vm::code::Module;
 use cost_vm::host::{Handle, Host, Reply, Request, Status};
@@ -130,16 +130,30 @@ fn heap_bytes(reply: &Reply) -> usize {
 
 /// Fills a tape from the host and the loader that it has wrapped.
 #[derive(Clone)]
-pub struct Recorder(Arc<Mutex<Tape>>);
+pub struct Recorder {
+    tape: Arc<Mutex<Tape>>,
+    cover: Arc<OnceLock<Box<Cover>>>,
+}
+
+/// Does the work that it is given, out of a profiler's sight.
+type Cover = dyn Fn(&mut dyn FnMut()) + Send + Sync;
 
 impl Recorder {
     /// A recorder that keeps at most `limit` bytes. Past that the program runs on, unrecorded.
     pub fn new(limit: u64) -> Recorder {
-        Recorder(Arc::new(Mutex::new(Tape { limit, ..Tape::default() })))
+        Recorder {
+            tape: Arc::new(Mutex::new(Tape { limit, ..Tape::default() })),
+            cover: Arc::default(),
+        }
+    }
+
+    /// Has `cover` do the keeping of each reply from now on.
+    pub fn work_under(&self, cover: impl Fn(&mut dyn FnMut()) + Send + Sync + 'static) {
+        _ = self.cover.set(Box::new(cover));
     }
 
     pub fn host<H: Host>(&self, host: H) -> impl Host + use<H> {
-        RecordingHost { host, recorder: self.clone(), clock: 0 }
+        RecordingHost { host, recorder: self.clone(), clock: 0, is_cut: false }
     }
 
     pub fn loader<L: Loader>(&self, mut loader: L) -> impl Loader + use<L> {
@@ -156,7 +170,7 @@ impl Recorder {
     }
 
     fn tape(&self) -> MutexGuard<'_, Tape> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.tape.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -164,20 +178,29 @@ struct RecordingHost<H> {
     host: H,
     recorder: Recorder,
     clock: u64,
+    is_cut: bool,
 }
 
 impl<H: Host> Host for RecordingHost<H> {
     fn request(&mut self, request: Request<'_>) -> Reply {
         let reply = self.host.request(request);
-        match request {
-            // These come whenever a run pauses, and tell the program nothing.
-            Request::Close(_) | Request::Flush => {}
-            Request::Elapsed => {
+        // These two come whenever a run pauses, and tell the program nothing.
+        if self.is_cut || matches!(request, Request::Close(_) | Request::Flush) {
+            return reply;
+        }
+        let mut keep = || {
+            let mut tape = self.recorder.tape();
+            if let Request::Elapsed = request {
                 let now = if let Reply::Number(now) = reply { now } else { 0 };
-                self.recorder.tape().keep_tick(now.wrapping_sub(self.clock));
-                self.clock = now;
+                tape.keep_tick(now.wrapping_sub(std::mem::replace(&mut self.clock, now)));
+            } else {
+                tape.keep_reply(request, &reply);
             }
-            _ => self.recorder.tape().keep_reply(request, &reply),
+            self.is_cut = tape.is_cut();
+        };
+        match self.recorder.cover.get() {
+            Some(cover) => cover(&mut keep),
+            None => keep(),
         }
         reply
     }

@@ -46,7 +46,8 @@ impl Run {
         }
         let failure = if let Outcome::Failed(failure) = outcome { Some(failure) } else { None };
         let (module, argv) = (program.module().clone(), argv.to_vec());
-        let launch = Launch { module, argv, memory_limit: max_memory };
+        let launch =
+            Launch { module, argv, memory_limit: max_memory, dispatch: script.vm().dispatch() };
         let recording = Recording::new(launch, recorder, script.vm().steps(), failure);
         Ok(Run::new(profile, recording, script.vm()))
     }

@@ -20,6 +20,42 @@ fn every_opcode_is_listed_and_explained() {
 }
 
 #[test]
+fn the_machines_words_are_explained() {
+    for (word, parts) in [
+        ("dispatch", ["--dispatch", "threaded"]),
+        ("fused", ["one handler", "+addw"]),
+        ("frame", ["%arg0", "open a frame for the arguments"]),
+        ("freeing", ["counts the pointers", "collector"]),
+        ("work", ["same on every machine", "a model"]),
+    ] {
+        assert_in_order(&cost(&format!("explain {word}"), "").out, &parts);
+    }
+}
+
+#[test]
+fn every_way_to_dispatch_runs_the_same_opcodes_and_only_one_fuses() {
+    for way in ["loop", "threaded", "fused"] {
+        let said = cost(&format!("explain --mode count --dispatch {way} calls.b:31"), "");
+        assert_in_order(&said.out, &["done -23", "of the run's "]);
+        assert_eq!(said.out.contains("+jmp"), way == "fused", "{}", said.out);
+        assert!(cost(&format!("run --dispatch {way} calls.b"), "").out.ends_with("done -23\n"));
+    }
+    let listing = cost("asm calls.b", "").out;
+    assert!(listing.lines().any(|row| row.starts_with("- jmp") && row.ends_with(" fused")));
+}
+
+#[test]
+fn freeing_is_not_calling() {
+    let said = cost("explain --mode count heap.b:22", "").out;
+    let figure = |kind: &str| {
+        let row = said.lines().find(|row| row.starts_with(kind)).unwrap();
+        row.split_whitespace().nth(1).unwrap().parse::<u64>().unwrap()
+    };
+    assert_eq!(figure("calling"), cost_vm::opcode_work(Op::Ret), "{said}");
+    assert!(figure("freeing") >= 3, "{said}");
+}
+
+#[test]
 fn a_mistake_is_named() {
     for (arguments, message) in [
         ("mframes", "did you mean `mframe`?"),
@@ -46,13 +82,13 @@ fn a_line_is_the_same_from_a_program_or_its_profile() {
         &saved,
         &["calls.b:17 in factorial ran 6 times", "mulw", "calling", "36 opcodes"],
     );
-    for form in ["calls.b:17", "calls.b:17 calls a b", "calls.b:17 -s calls", "calls calls.b:17"] {
+    for form in ["calls.b:17", "calls.b:17 calls", "calls.b:17 -s calls", "calls calls.b:17"] {
         assert!(cost(&format!("explain --mode count {form}")).ends_with(&saved), "{form}");
     }
 }
 
 #[test]
-fn a_line_adds_up_by_opcode_and_by_kind_of_work() {
+fn a_line_adds_up_by_opcode_and_by_kind() {
     let rows = [
         (1, "mframe", "sys, write", 2.0),
         (1, "movp", "fd, %arg0", 0.5),
@@ -64,6 +100,9 @@ fn a_line_adds_up_by_opcode_and_by_kind_of_work() {
         line,
         op: op.into(),
         operands: operands.into(),
+        passes_value: operands.contains("%arg"),
+        fused: op == "movp",
+        freeing_ns: if op == "ret" { 5500.0 } else { 0.0 },
         count: 100,
         timed: 100,
         mean_ns: Some(mean),
@@ -83,18 +122,23 @@ fn a_line_adds_up_by_opcode_and_by_kind_of_work() {
         }],
         ..Profile::default()
     };
-    let text = explain::line(&Subject::new(&profile), 0, 1, &ReportOptions::default()).unwrap();
+    let words = |line| {
+        let text = explain::line(&Subject::new(&profile), 0, line, &ReportOptions::default());
+        text.unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+    };
+    assert_in_order(&words(2), &["dispatch 100 ns", "calling 400 ns", "freeing 5.50 us 91.7%"]);
     assert_in_order(
-        &text.split_whitespace().collect::<Vec<_>>().join(" "),
+        &words(1),
         &[
             "100 2.00 ns 200 ns 200 ns █▋",
-            "100 0.50 ns 50.00 ns 250 ns",
+            "+movp fd, %arg0 100 0.50 ns 50.00 ns 250 ns",
             "100 11.00 ns 1.10 us 1.35 us ░░████████▊",
             "100 6.50 ns 650 ns 2.00 us ░░░░░░░░░░░█████",
-            "dispatch 350 ns 17.5%",
-            "calling 100 ns 5.0%",
+            "+ fused",
+            "dispatch 300 ns 15.0%",
+            "calling 150 ns 7.5%",
             "allocation 1.00 us 50.0%",
-            "real work 550 ns 27.5%",
+            "computing 550 ns 27.5%",
             "25.0% of the run's 8.00 us",
             "newa (make an array)",
         ],

@@ -2,6 +2,7 @@
 
 mod controls;
 mod explain;
+mod lessons;
 mod machine;
 mod script;
 mod terminal;

@@ -24,7 +24,7 @@ fn cells(count: u16) -> NonZeroU16 {
     count.try_into().unwrap()
 }
 
-struct Terminal {
+pub struct Terminal {
     master: Box<dyn MasterPty + Send>,
     keyboard: Box<dyn Write + Send>,
     child: Box<dyn Child + Send + Sync>,
@@ -36,7 +36,7 @@ struct Terminal {
 
 impl Terminal {
     /// Starts `cost step` at 80x24.
-    fn step(arguments: &str) -> Terminal {
+    pub fn step(arguments: &str) -> Terminal {
         let pty = native_pty_system().openpty(PtySize::default()).unwrap();
         let modes = format!("{:?}", pty.master.get_termios().unwrap());
         let mut command = CommandBuilder::new(COST);
@@ -59,7 +59,7 @@ impl Terminal {
 
     /// Types `keys`, and waits until the screen shows all of `parts`.
     #[track_caller]
-    fn press(&mut self, keys: &str, parts: &[&str]) {
+    pub fn press(&mut self, keys: &str, parts: &[&str]) {
         self.keyboard.write_all(keys.as_bytes()).unwrap();
         loop {
             let screen = self.parser.screen().contents();

@@ -1,9 +1,9 @@
-//! Runs the commands of `docs/tutorial.md`, and checks what it says that they print.
+//! Does what `docs/tutorial.md` tells a student to, and checks what it says that they will see.
 //!
-//! Times, shares and bars are not compared, nor is the output of a block marked `console timed`.
-//! To quote what a build prints instead, name it in `BLESS`:
+//! Times, shares, bars and marks of fusion are not compared, nor is the output of a block marked
+//! `console timed`. To quote what a build prints instead, name it in `BLESS`:
 //!
-//!     BLESS=$PWD/target/release/cost cargo test -p limbo-cost --test stepping tutorial
+//!     BLESS=$PWD/target/release/cost cargo test --workspace --test stepping tutorial
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,7 +11,12 @@ use std::{env, fs};
 
 use regex_lite::{Captures, Regex};
 
-use crate::{COST, Said, cost};
+use crate::terminal::Terminal;
+use crate::{COST, Said};
+
+fn tutorial() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/tutorial.md")
+}
 
 fn run(command: &str, binary: &Path, folder: &Path) -> String {
     let mut shell = Command::new("sh");
@@ -21,9 +26,20 @@ fn run(command: &str, binary: &Path, folder: &Path) -> String {
     said.out
 }
 
+/// Makes the change that the lines of a `diff` block show.
+fn edit(file: &Path, change: &str) {
+    let without = |mark| -> String {
+        let kept = change.split_inclusive('\n').filter(|line| !line.starts_with(mark));
+        kept.map(|line| &line[1..]).collect()
+    };
+    let text = fs::read_to_string(file).unwrap();
+    assert!(text.contains(&without('+')), "{change}");
+    fs::write(file, text.replace(&without('+'), &without('-'))).unwrap();
+}
+
 /// The words that are the same on every run.
 fn steady(text: &str) -> Vec<String> {
-    let measured = Regex::new(r"[0-9.]+ (ns|us|ms|s)\b|[0-9.]+%|[░█▏▎▍▌▋▊▉]").unwrap();
+    let measured = Regex::new(r"[0-9.]+ (ns|us|ms|s)\b|[0-9.]+%|[░█▏▎▍▌▋▊▉]|^\+").unwrap();
     let words =
         |line| measured.replace_all(line, " ").split_whitespace().collect::<Vec<_>>().join(" ");
     text.lines().map(words).collect()
@@ -31,22 +47,26 @@ fn steady(text: &str) -> Vec<String> {
 
 #[test]
 fn the_tutorial_quotes_what_its_commands_print() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/tutorial.md");
-    let (page, folder) = (fs::read_to_string(&path).unwrap(), tempfile::tempdir().unwrap());
+    let (page, folder) = (fs::read_to_string(tutorial()).unwrap(), tempfile::tempdir().unwrap());
     let blessed = env::var_os("BLESS").map(PathBuf::from);
-    let block = Regex::new(r"(?s)```console( timed)?\n\$ (.*?)\n(.*?)```").unwrap();
+    let block =
+        Regex::new(r"(?s)```(console|console timed|diff)\n(?:\$|---) (.*?)\n(.*?)```").unwrap();
     let mut printed = String::new();
     let fresh = block.replace_all(&page, |found: &Captures| {
-        let out = run(&found[2], blessed.as_deref().unwrap_or(COST.as_ref()), folder.path());
-        let timed = found.get(1).map_or("", |mark| mark.as_str());
-        if blessed.is_none() && timed.is_empty() {
-            assert_eq!(steady(&out), steady(&found[3]), "{}", &found[2]);
+        let (_, [kind, command, quoted]) = found.extract();
+        if kind == "diff" {
+            edit(&folder.path().join(command), quoted);
+            return found[0].to_owned();
+        }
+        let out = run(command, blessed.as_deref().unwrap_or(COST.as_ref()), folder.path());
+        if blessed.is_none() && kind == "console" {
+            assert_eq!(steady(&out), steady(quoted), "{command}");
         }
         printed += &out.replace(',', "");
-        format!("```console{timed}\n$ {}\n{out}```", &found[2])
+        format!("```{kind}\n$ {command}\n{out}```")
     });
     if blessed.is_some() {
-        fs::write(path, &*fresh).unwrap();
+        fs::write(tutorial(), &*fresh).unwrap();
     }
 
     let (prose, count) = (block.replace_all(&page, ""), Regex::new(r"\d+(,\d{3})+").unwrap());
@@ -58,20 +78,25 @@ fn the_tutorial_quotes_what_its_commands_print() {
     }
 }
 
+/// Whatever a row of the table of keys quotes must then be on the screen.
 #[test]
-fn each_fast_lesson_gives_the_answer_of_its_slow_one() {
-    let pairs = [
-        "calls_local",
-        "calls_fast",
-        "length_fast",
-        "strings_fast",
-        "alloc_fast",
-        "channels_fast",
-        "clock_fast",
-    ];
-    for fast in pairs {
-        let answer = |name: &str| steady(&cost(&format!("run {name}"), "").out);
-        let slow = answer(&format!("{}_slow", fast.split_once('_').unwrap().0));
-        assert_eq!((slow.len(), answer(fast)), (1, slow.clone()), "{fast}");
+fn the_tutorial_is_true_key_by_key() {
+    let page = fs::read_to_string(tutorial()).unwrap();
+    let rows = page.lines().filter(|line| line.starts_with("| ")).skip(2);
+    let (key, quote) = (Regex::new("`(.*?)`|Enter|Space").unwrap(), Regex::new("`(.*?)`").unwrap());
+    let typed = |found: Captures| match &found[0] {
+        "Enter" => "\r".into(),
+        "Space" => " ".into(),
+        _ => found[1].to_owned(),
+    };
+    // Ranked by work, so that no clock decides what is hottest.
+    let (mut terminal, mut pressed) = (Terminal::step("--mode count length_slow"), 0);
+    terminal.press("", &["Press h"]);
+    for (keys, sight) in rows.filter_map(|row| row.split_once(" | ")) {
+        let seen: Vec<_> =
+            quote.captures_iter(sight).map(|it| it.get(1).unwrap().as_str()).collect();
+        terminal.press(&key.captures_iter(keys).map(typed).collect::<String>(), &seen);
+        pressed += 1;
     }
+    assert!(pressed > 5, "the table is there");
 }

@@ -41,6 +41,12 @@ impl Vm {
         Ok(Instance(self.instances.len() - 1))
     }
 
+    /// Loads a module's code and makes no data, so that it can be looked at but not run.
+    pub fn link(&mut self, module: &Module) -> Result<(), CallError> {
+        self.program.add(module, &mut self.heap)?;
+        Ok(())
+    }
+
     fn new_instance(&mut self, module: &Module) -> Result<HeldInstance, CallError> {
         let module = self.program.add(module, &mut self.heap)?;
         Ok(HeldInstance { module, data: self.make_instance(module)?, checked: Default::default() })
