@@ -6,4 +6,5 @@ mod embedding;
 mod generated;
 mod layering;
 mod reload;
+mod stopping;
 mod values;

@@ -175,9 +175,9 @@ fn power(cx: &mut Context, base: IPint, exponent: IPint, modulus: IPint) -> Resu
     let result = if modulus.0.is_some() {
         let modulus = divisor(value(cx, &modulus)?)?;
         within(modulus.bits().max(exponent.bits()), MAX_MODULAR_BITS)?;
-        let needs = Needs { is_long: exponent.bits() > LONG_EXPONENT_BITS, bytes: 0 };
+        let work = exponent.bits() * (work::OBJECT.of(8) + 4 * products(modulus, modulus));
+        let needs = Needs { is_long: exponent.bits() > LONG_EXPONENT_BITS, bytes: 0, work };
         let (base, exponent, modulus) = (base.clone(), exponent.clone(), modulus.clone());
-        cx.add_work(exponent.bits() * (work::OBJECT.of(8) + 4 * products(&modulus, &modulus)));
         interruptibly(cx, needs, |_| Ok(move || base.modpow(&exponent, &modulus)))?
     } else {
         let exponent = u32::try_from(exponent).unwrap_or(u32::MAX);

@@ -16,6 +16,7 @@ pub(super) struct Needs {
     pub is_long: bool,
     /// Its working memory.
     pub bytes: usize,
+    pub work: u64,
 }
 
 /// Runs the job that `prepare` makes, and gives its result.
@@ -27,6 +28,7 @@ pub(super) fn interruptibly<T: Send + 'static, Job: FnOnce() -> T + Send + 'stat
     needs: Needs,
     prepare: impl FnOnce(&Context) -> Result<Job, Stop>,
 ) -> Result<T, Stop> {
+    cx.add_work(needs.work);
     let (result, charge): (Receiver<T>, Charge) = match cx.system.take_progress(cx.thread) {
         Some(started) => started,
         None => {

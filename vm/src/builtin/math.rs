@@ -84,8 +84,8 @@ fn bessel(
     order: i32,
     x: f64,
 ) -> Result<f64, Stop> {
-    cx.add_work(work::DEPENDENT_STEP.of(order.unsigned_abs() as usize));
-    let needs = Needs { is_long: order.unsigned_abs() > LONG_ORDER, bytes: 0 };
+    let work = work::DEPENDENT_STEP.of(order.unsigned_abs() as usize);
+    let needs = Needs { is_long: order.unsigned_abs() > LONG_ORDER, bytes: 0, work };
     interruptibly(cx, needs, |_| Ok(move || function(order.max(-i32::MAX), x)))
 }
 
@@ -146,8 +146,8 @@ fn sort(cx: &mut Context, values: Array<f64>, indices: Array<i32>) -> Result<(),
     /// A value, its place before sorting, and its index.
     type Entry = (f64, u32, i32);
     let count = cx.memory.len(indices);
-    cx.add_work(work::DEPENDENT_STEP.of(count) * u64::from(count.max(2).ilog2()));
-    let needs = Needs { is_long: count > LONG_SORT, bytes: count * size_of::<Entry>() };
+    let work = work::DEPENDENT_STEP.of(count) * u64::from(count.max(2).ilog2());
+    let needs = Needs { is_long: count > LONG_SORT, bytes: count * size_of::<Entry>(), work };
     let sorted = interruptibly(cx, needs, |cx| {
         let (values, mut entries) = (cx.memory.slice(values), Vec::<Entry>::with_capacity(count));
         for (place, &index) in (0..).zip(cx.memory.slice(indices)) {

@@ -2,26 +2,25 @@
 
 use rustc_hash::FxHashSet;
 
-use super::call::{Fd, attempt, charge, count, number, out_of_bounds};
-use crate::native::{Array, Context, List, NativeModule, Stop, Varargs};
-use crate::system::ALLOCATION_OVERHEAD;
+use super::call::{Fd, attempt, count, number, out_of_bounds};
+use crate::native::{Array, Borrowed, Context, NativeModule, Stop, Varargs, Words};
 use crate::text::{self, Argument, Decoded, Printed};
 use crate::work;
 
 pub(super) fn add_to(module: NativeModule) -> NativeModule {
     module
-        .function("print", |cx: &mut Context, pattern: String, rest: Varargs| {
+        .function("print", |cx: &mut Context, pattern: Borrowed, rest: Varargs| {
             print(cx, 1, &pattern, rest)
         })
-        .function("fprint", |cx: &mut Context, fd: Fd, pattern: String, rest: Varargs| {
+        .function("fprint", |cx: &mut Context, fd: Fd, pattern: Borrowed, rest: Varargs| {
             print(cx, number(&fd), &pattern, rest)
         })
-        .function("sprint", |cx: &mut Context, pattern: String, rest: Varargs| {
+        .function("sprint", |cx: &mut Context, pattern: Borrowed, rest: Varargs| {
             let mut out = format(cx, &pattern, rest)?.text;
             out.truncate(out.find('\0').unwrap_or(out.len()));
             Ok(out)
         })
-        .function("aprint", |cx: &mut Context, pattern: String, rest: Varargs| {
+        .function("aprint", |cx: &mut Context, pattern: Borrowed, rest: Varargs| {
             Ok(format(cx, &pattern, rest)?.text.into_bytes())
         })
         .function("tokenize", tokenize)
@@ -35,52 +34,56 @@ pub(super) fn add_to(module: NativeModule) -> NativeModule {
         .function("char2byte", char2byte)
 }
 
-fn format(cx: &mut Context, pattern: &str, rest: Varargs) -> Result<Printed, Stop> {
-    let printed = attempt(cx, |cx| {
-        let (arguments, error) = (cx.memory.varargs(rest), cx.system.error(cx.thread));
-        Ok(text::format(pattern, arguments, error, &cx.system.budget)?)
-    });
-    let printed = printed?.ok_or(Stop::OutOfMemory)?;
+/// Formats the call's arguments, or takes up the text that an earlier try of the call left.
+fn format(cx: &mut Context, pattern: &Borrowed, rest: Varargs) -> Result<Printed, Stop> {
+    let mut printed: Printed = cx.system.take_progress(cx.thread).unwrap_or_default();
+    if !printed.is_finished {
+        let done = attempt(cx, |cx| {
+            let (system, arguments) = (&*cx.system, cx.memory.varargs(rest));
+            let (error, must_stop) = (system.error(cx.thread), || system.must_stop());
+            Ok(printed.format(pattern.text(), arguments, error, &system.budget, must_stop)?)
+        });
+        done?.ok_or(Stop::OutOfMemory)?;
+    }
+    if !printed.is_finished {
+        cx.system.keep_progress(cx.thread, printed);
+        return Err(Stop::Pause);
+    }
     let weight = |argument| match argument {
         Argument::Real(_) => work::FORMATTED_REAL.of(1),
         _ => work::FORMATTED_VALUE.of(1),
     };
     let values: u64 = cx.memory.varargs(rest).map(weight).sum();
-    cx.add_work(values + work::FORMATTED_BYTE.of(pattern.len() + printed.text.len()));
+    cx.add_work(values + work::FORMATTED_BYTE.of(pattern.text().len() + printed.text.len()));
     Ok(printed)
 }
 
-fn print(cx: &mut Context, number: i32, pattern: &str, rest: Varargs) -> Result<i32, Stop> {
-    let out = format(cx, pattern, rest)?;
-    count(cx, |cx| cx.system.write(cx.thread, number, out.text.as_bytes(), None))
+fn print(cx: &mut Context, number: i32, pattern: &Borrowed, rest: Varargs) -> Result<i32, Stop> {
+    let mut out = format(cx, pattern, rest)?;
+    let written = count(cx, |cx| cx.system.write(cx.thread, number, out.text.as_bytes(), None));
+    if matches!(written, Err(Stop::Block | Stop::Pause)) {
+        out.charge_in_full(&cx.system.budget)?;
+        cx.system.keep_progress(cx.thread, out);
+    }
+    written
 }
 
 fn tokenize(
-    cx: &mut Context,
-    text: String,
-    delimiters: String,
-) -> Result<(i32, List<String>), Stop> {
-    /// The words of a text this short take too little to be worth counting first.
-    const SHORT: usize = 1024;
-    let bit = |c: char| 1u128.checked_shl(c.into()).unwrap_or(0);
-    let ascii = delimiters.chars().fold(0, |set, c| set | bit(c));
-    let mut others = FxHashSet::default();
-    delimiters.chars().filter(|c| !c.is_ascii()).for_each(|c| _ = others.insert(c));
-    let separates = |c: char| if c.is_ascii() { ascii & bit(c) != 0 } else { others.contains(&c) };
-    let words = text.split(separates).filter(|word| !word.is_empty());
-    let mut list = Vec::with_capacity(16);
-    if text.len() > SHORT {
-        let count = words.clone().count();
-        let each = size_of::<String>() + ALLOCATION_OVERHEAD;
-        // The words move to the heap as soon as this returns, and are charged there.
-        charge(cx, count.saturating_mul(each).saturating_add(text.len()))?;
-        list.reserve_exact(count);
+    _: &mut Context,
+    text: Borrowed,
+    delimiters: Borrowed,
+) -> Words<impl Fn(u32) -> bool + use<>> {
+    let (mut ascii, mut others) = (0u128, FxHashSet::default());
+    for code in delimiters.text().chars().map(u32::from) {
+        match 1u128.checked_shl(code) {
+            Some(bit) => ascii |= bit,
+            None => _ = others.insert(code),
+        }
     }
-    list.extend(words.map(String::from));
-    cx.add_work(
-        work::CHARACTER.of(text.len() + delimiters.len()) + work::FORMATTED_VALUE.of(list.len()),
-    );
-    Ok((list.len() as i32, List(list)))
+    let separates = move |code| {
+        ascii.checked_shr(code).map_or_else(|| others.contains(&code), |bits| bits & 1 != 0)
+    };
+    Words { text, separates }
 }
 
 /// The character at `buffer[at]`, the bytes that it took, and whether it was valid.

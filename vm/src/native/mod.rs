@@ -26,6 +26,7 @@ mod reference;
 mod signature;
 mod transfer;
 mod value;
+mod words;
 
 pub use crate::system::Region;
 pub use adt::{Adt, Reader, Writer};
@@ -44,3 +45,4 @@ pub use signature::{AdtType, Description, Field, Signature, Ty, Variant};
 pub(crate) use transfer::{Bridge, Transfer};
 pub(crate) use value::Resource;
 pub use value::{List, Nullable, Opaque, Record, Value};
+pub(crate) use words::{Borrowed, Words};

@@ -1,7 +1,8 @@
 //! The operating system that a Limbo program sees: processes, descriptors, pipes and devices.
 //!
 //! A call that cannot finish parks its thread and returns [`SysError::Parked`]. Once woken, the
-//! thread makes the same call again. All that is kept here is charged to the memory budget. Nothing here touches the heap or the outside world directly.
+//! thread makes the same call again. All that is kept here is charged to the memory budget.
+//! Nothing here touches the heap or the outside world directly.
 
 mod descriptor;
 mod device;
@@ -45,8 +46,6 @@ use waiters::Waiters;
 const TICKS_PER_CLOCK_CHECK: u32 = 8;
 /// Time slices between flushes of output, and between polls of files that threads wait on.
 const TICKS_PER_POLL: u32 = 128;
-/// What the allocator adds to each block, at a guess.
-pub(crate) const ALLOCATION_OVERHEAD: usize = 24;
 
 /// Why a system call has no result.
 #[derive(Debug, PartialEq)]

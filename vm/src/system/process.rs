@@ -37,8 +37,8 @@ pub(super) struct Process {
     /// The thread is inside `sleep`, so the next call of it is the return.
     pub asleep: bool,
     pub last_wait: Option<Ticket>,
-    /// How far a call had got when it parked or paused.
-    progress: Option<Box<dyn Any + Send>>,
+    /// How far a call had got when it parked or paused: one value for each of its stages.
+    progress: Vec<Box<dyn Any + Send>>,
     /// The pipe behind this thread's `wait` file, to which its future children report.
     pub children_report_to: Option<Id<OpenFile>>,
     reports_to: Option<Id<OpenFile>>,
@@ -52,7 +52,7 @@ impl Process {
             error: Box::default(),
             asleep: false,
             last_wait: None,
-            progress: None,
+            progress: Vec::new(),
             children_report_to: None,
             reports_to: None,
         }
@@ -118,7 +118,7 @@ impl System {
 
     /// Ends a call that has failed for this reason, dropping any progress that it had kept.
     pub(crate) fn fail_call(&mut self, thread: u32, cause: &str) {
-        self.process_mut(thread).progress = None;
+        self.process_mut(thread).progress.clear();
         self.set_error(thread, cause);
     }
 
@@ -133,11 +133,12 @@ impl System {
 
     /// Keeps how far a call has got, for when it is made again after parking or pausing.
     pub(crate) fn keep_progress(&mut self, thread: u32, progress: impl Any + Send) {
-        self.process_mut(thread).progress = Some(Box::new(progress));
+        self.process_mut(thread).progress.push(Box::new(progress));
     }
 
     pub(crate) fn take_progress<T: Any>(&mut self, thread: u32) -> Option<T> {
-        let progress = self.processes.get_mut(&thread)?.progress.take()?;
+        let kept = &mut self.processes.get_mut(&thread)?.progress;
+        let progress = kept.swap_remove(kept.iter().position(|progress| progress.is::<T>())?);
         progress.downcast().ok().map(|progress| *progress)
     }
 

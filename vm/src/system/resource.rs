@@ -41,9 +41,10 @@ impl System {
 impl System {
     /// The resource that now stands for `value`, which owns `bytes` beyond its own size.
     pub(crate) fn hold<T: Any + Send>(&mut self, value: T, bytes: usize) -> SysResult<u32> {
+        /// What the allocator adds to the box and to the block that it owns.
+        const OVERHEAD: usize = 48;
         self.reserve_resource()?;
-        let _charge =
-            self.budget.charge(size_of::<T>() + bytes + 2 * super::ALLOCATION_OVERHEAD)?;
+        let _charge = self.budget.charge(size_of::<T>() + bytes + OVERHEAD)?;
         Ok(self.resources.insert(Resource::Value { value: Box::new(value), _charge }) as u32)
     }
 

@@ -11,7 +11,7 @@ use crate::heap::Text;
 const MAX_WIDTH: usize = 1 << 20;
 /// Text this short is not worth charging for.
 const FREE_BYTES: usize = 4096;
-/// Enough for any number, unpadded: `%f` of the largest real has 309 digits before its point.
+/// Enough for the error string, or any number unpadded: `%f` of the largest real has 309 digits before its point.
 const NUMBER_BYTES: usize = 400;
 
 /// One of the arguments that follow a format.
@@ -25,13 +25,60 @@ pub(crate) enum Argument<'a> {
     Other,
 }
 
-/// Formatted text, and the charge for its memory.
+/// Formatted text, which may be only the start of it, and the charge for its memory.
+#[derive(Default)]
 pub(crate) struct Printed {
     pub text: String,
+    pub is_finished: bool,
+    /// How many characters of the pattern, and how many arguments, `text` accounts for.
+    used: (usize, usize),
     charge: Option<Charge>,
 }
 
 impl Printed {
+    /// Appends the rest of `pattern` with its conversions filled in; `%r` stands for `error`.
+    /// It can be called again after running out of memory, or after `must_stop` has cut it short.
+    ///
+    /// A verb that is unknown, or whose argument is missing or of the wrong type, shows as itself
+    /// between two `%`.
+    pub fn format<'a>(
+        &mut self,
+        pattern: Text,
+        arguments: impl Iterator<Item = Argument<'a>>,
+        error: &str,
+        budget: &Budget,
+        must_stop: impl Fn() -> bool,
+    ) -> Result<(), OutOfMemory> {
+        // Enough for most lines to be built without growing.
+        self.text.reserve(FREE_BYTES.min(pattern.len() + 64).saturating_sub(self.text.len()));
+        let mut arguments = (self.used.1..).zip(arguments.skip(self.used.1)).peekable();
+        loop {
+            let is_percent = |&at: &usize| pattern.get(at) == Some('%'.into());
+            let mut at = (self.used.0..pattern.len()).find(is_percent).unwrap_or(pattern.len());
+            let literal = pattern.part(self.used.0..at);
+            let mut next = || arguments.next().map_or(Argument::Other, |(_, argument)| argument);
+            at += 1;
+            let conversion = Conversion::parse(pattern, &mut at, &mut next);
+            let takes_one = conversion.as_ref().is_some_and(|it| !matches!(it.verb, '%' | 'r'));
+            let argument = if takes_one { next() } else { Argument::Other };
+            let converted = conversion.as_ref().map_or(0, |it| it.most_bytes(argument));
+            self.reserve(most_bytes(literal).saturating_add(converted), budget)?;
+            append(&mut self.text, literal);
+            match conversion {
+                None => break,
+                Some(Conversion { verb: '%', .. }) => self.text.push('%'),
+                Some(Conversion { verb: 'r', .. }) => self.text.push_str(error),
+                Some(conversion) => conversion.write(&mut self.text, argument),
+            }
+            self.used = (at, arguments.peek().map_or(usize::MAX / 2, |&(index, _)| index));
+            if self.text.len() > FREE_BYTES && must_stop() {
+                return Ok(());
+            }
+        }
+        self.is_finished = true;
+        Ok(())
+    }
+
     /// Makes room for `bytes` more.
     #[inline]
     fn reserve(&mut self, bytes: usize, budget: &Budget) -> Result<(), OutOfMemory> {
@@ -43,36 +90,10 @@ impl Printed {
         }
         Ok(())
     }
-}
 
-/// `pattern` with its conversions filled in; `%r` stands for `error`.
-///
-/// A verb that is unknown, or whose argument is missing or of the wrong type, shows as itself
-/// between two `%`.
-pub(crate) fn format<'a>(
-    pattern: &str,
-    mut arguments: impl Iterator<Item = Argument<'a>>,
-    error: &str,
-    budget: &Budget,
-) -> Result<Printed, OutOfMemory> {
-    // Enough for most lines to be built without growing.
-    let text = String::with_capacity(FREE_BYTES.min(pattern.len() + 64));
-    let (mut out, mut rest) = (Printed { text, charge: None }, pattern);
-    loop {
-        let percent = rest.bytes().position(|byte| byte == b'%').unwrap_or(rest.len());
-        out.reserve(percent + error.len() + 1, budget)?;
-        out.text.push_str(&rest[..percent]);
-        rest = rest.get(percent + 1..).unwrap_or_default();
-        let Some(conversion) = Conversion::parse(&mut rest, &mut arguments) else { return Ok(out) };
-        match conversion.verb {
-            '%' => out.text.push('%'),
-            'r' => out.text.push_str(error),
-            _ => {
-                let argument = arguments.next().unwrap_or(Argument::Other);
-                out.reserve(conversion.most_bytes(argument), budget)?;
-                conversion.write(&mut out.text, argument);
-            }
-        }
+    /// Charges even for a short text, because any number of waiting threads may each keep one.
+    pub fn charge_in_full(&mut self, budget: &Budget) -> Result<(), OutOfMemory> {
+        self.charge.get_or_insert_with(|| budget.account()).resize(self.text.capacity())
     }
 }
 
@@ -92,14 +113,17 @@ pub(super) struct Conversion {
 }
 
 impl Conversion {
+    /// Reads from `pattern[*at]`, moving `at` on. Gives `None` if the pattern ends first.
     fn parse<'a>(
-        rest: &mut &str,
-        arguments: &mut impl Iterator<Item = Argument<'a>>,
+        pattern: Text,
+        at: &mut usize,
+        next_argument: &mut impl FnMut() -> Argument<'a>,
     ) -> Option<Conversion> {
         let mut this = Conversion::default();
+        let character = |at: usize| pattern.get(at).map(|code| super::character(code as i32));
         loop {
-            let next = rest.chars().next()?;
-            let mut length = next.len_utf8();
+            let next = character(*at)?;
+            *at += 1;
             match next {
                 '-' => this.left = true,
                 '+' => this.positive_sign = Some('+'),
@@ -112,20 +136,20 @@ impl Conversion {
                 '.' => (this.width, this.precision) = (this.width.or(Some(0)), Some(0)),
                 '0' if this.width.is_none() => this.zero_fill = true,
                 '0'..='9' => {
-                    length = rest.bytes().take_while(u8::is_ascii_digit).count();
-                    this.take_number(super::parse_int(rest));
+                    let mut number = next as i32 - '0' as i32;
+                    while let Some(digit) = character(*at).and_then(|c| c.to_digit(10)) {
+                        number = number.saturating_mul(10).saturating_add(digit as i32);
+                        *at += 1;
+                    }
+                    this.take_number(number);
                 }
                 '*' => {
-                    if let Some(Argument::Int(number)) = arguments.next() {
+                    if let Argument::Int(number) = next_argument() {
                         this.take_number(number);
                     }
                 }
-                verb => {
-                    *rest = &rest[length..];
-                    return Some(Conversion { verb, ..this });
-                }
+                verb => return Some(Conversion { verb, ..this }),
             }
-            *rest = &rest[length..];
         }
     }
 
@@ -153,11 +177,10 @@ impl Conversion {
     /// No fewer than [`Conversion::write`] appends.
     fn most_bytes(&self, argument: Argument) -> usize {
         let own = match argument {
-            Argument::String(text) if text.len() < FREE_BYTES / 8 => 4 * text.len(),
+            // Quoting may double any character.
+            Argument::String(text) if self.verb == 'q' => 2 * most_bytes(text),
             Argument::String(text) => {
-                let bytes =
-                    characters(self.shown(text)).map(|c| c.len_utf8() + usize::from(c == '\''));
-                bytes.sum()
+                most_bytes(text.part(0..text.len().min(self.precision.unwrap_or(usize::MAX))))
             }
             _ => self.precision.unwrap_or(0),
         };
@@ -173,6 +196,7 @@ impl Conversion {
             ('d' | 'o' | 'x' | 'X', Argument::Int(n)) => self.write_integer(out, n.into()),
             ('d' | 'o' | 'x' | 'X', Argument::Big(n)) => self.write_integer(out, n),
             ('e' | 'f' | 'g' | 'E' | 'G', Argument::Real(x)) => write_real(out, x, self),
+            ('c', Argument::Int(_)) if self.precision == Some(0) => {}
             ('c', Argument::Int(code)) => out.push(super::character(code)),
             ('s', Argument::String(text)) => append(out, self.shown(text)),
             ('q', Argument::String(text)) => self.write_quoted(out, self.shown(text)),
@@ -186,9 +210,9 @@ impl Conversion {
 
     /// Quotes as the shell does, if that is needed or asked for.
     fn write_quoted(&self, out: &mut String, text: Text) {
-        if self.alternate || text.len() == 0 || characters(text).any(|c| c <= ' ' || c == '\'') {
+        if self.alternate || text.len() == 0 || text.chars().any(|c| c <= ' ' || c == '\'') {
             out.push('\'');
-            out.extend(characters(text).flat_map(|c| repeat_n(c, if c == '\'' { 2 } else { 1 })));
+            out.extend(text.chars().flat_map(|c| repeat_n(c, if c == '\'' { 2 } else { 1 })));
             out.push('\'');
         } else {
             append(out, text);
@@ -232,16 +256,21 @@ impl Conversion {
     }
 }
 
-fn characters(text: Text) -> impl Iterator<Item = char> {
-    (0..text.len())
-        .filter_map(move |index| text.get(index))
-        .map(|code| super::character(code as i32))
+/// No fewer than `text` takes as UTF-8. Only a long text is worth measuring.
+#[inline]
+fn most_bytes(text: Text) -> usize {
+    match text {
+        _ if text.len() < FREE_BYTES / 8 => 4 * text.len(),
+        Text::Narrow(bytes) => bytes.len() + bytes.iter().filter(|byte| !byte.is_ascii()).count(),
+        Text::Wide(_) => text.chars().map(char::len_utf8).sum(),
+    }
 }
 
+#[inline]
 fn append(out: &mut String, text: Text) {
-    match text {
-        Text::Narrow(bytes) if bytes.is_ascii() => out.push_str(&text.to_str()),
-        _ => out.extend(characters(text)),
+    match text.as_ascii() {
+        Some(ascii) => out.push_str(ascii),
+        None => out.extend(text.chars()),
     }
 }
 
@@ -252,8 +281,24 @@ mod tests {
 
     #[track_caller]
     fn check(pattern: &str, arguments: &[Argument], expected: &str) {
-        let out = format(pattern, arguments.iter().copied().cycle(), "trouble", &Budget::new(0));
-        assert_eq!(out.unwrap().text, expected);
+        assert_eq!(format(pattern, arguments, 0).unwrap(), expected);
+    }
+
+    /// Formats with a stop at every chance.
+    fn format(pattern: &str, arguments: &[Argument], limit: usize) -> Result<String, OutOfMemory> {
+        let (mut out, budget) = (Printed::default(), Budget::new(limit));
+        while !out.is_finished {
+            let (pattern, arguments) =
+                (Text::Narrow(pattern.as_bytes()), arguments.iter().copied());
+            out.format(pattern, arguments.cycle(), "trouble", &budget, || true)?;
+        }
+        Ok(out.text)
+    }
+
+    #[test]
+    fn a_long_text_goes_on_after_a_stop() {
+        let text = format("%5000d,%*d,%d.", &[Int(1), Int(3), Int(2), Int(4)], 1 << 20).unwrap();
+        assert_eq!(text.trim_start(), "1,  2,4.");
     }
 
     fn latin1(bytes: &[u8]) -> Argument<'_> {
@@ -290,8 +335,8 @@ mod tests {
 
     #[test]
     fn widths_are_bounded() {
-        let wide = |limit| format("%99999999999d", [Int(1)].into_iter(), "", &Budget::new(limit));
-        assert_eq!(wide(2 * MAX_WIDTH).unwrap().text.len(), MAX_WIDTH);
+        let wide = |limit| format("%99999999999d", &[Int(1)], limit);
+        assert_eq!(wide(2 * MAX_WIDTH).unwrap().len(), MAX_WIDTH);
         assert!(wide(MAX_WIDTH / 2).is_err());
     }
 }
