@@ -87,7 +87,7 @@ export const texts = (page, selector) => page.$$eval(selector, (all) => all.map(
  * @type {(page: Page, selector: string, pattern: RegExp) => Promise<void>}
  */
 export async function shows(page, selector, pattern) {
-  const deadline = Date.now() + 60_000;
+  const deadline = Date.now() + Number(process.env.PATIENCE_MS ?? 60_000);
   for (;;) {
     const seen = await page.$$eval(selector, (all) =>
       all

@@ -36,6 +36,7 @@ function interruptedReport() {
     { instruction, thread: 1, at_ns: 5000, duration_ns: 77_000, cause: "host", before: [], after: [] },
   ];
   profile.instructions[instruction].set_aside = 1;
+  profile.timing.observations = 100;
   writeFileSync(join(scratch, "saved.json"), JSON.stringify(profile));
   cost("report", "saved.json", "-o", "interrupted.html");
   return pathToFileURL(join(scratch, "interrupted.html")).href;
@@ -61,6 +62,16 @@ const library = report(
     'include "string.m";',
     'str := load String String->PATH;\nfor(i := 0; i < 50; i++) str->toupper("some words to raise");',
   ),
+);
+const sleeper = report(
+  "sleeper",
+  program("sleeper.b", 'include "sys.m"; sys: Sys;', "sys = load Sys Sys->PATH;\nnap();", "nap() { sys->sleep(20); }"),
+);
+const leak = report(
+  "leak",
+  "--mode",
+  "count",
+  program("leak.b", "kept: list of array of int;", "for(i := 0; i < 500; i++)\nkept = array[100] of int :: kept;"),
 );
 const long = report(
   "long",
@@ -192,6 +203,20 @@ inEachBrowser((visit) => {
       await shows(page, `${CURSOR} .facts`, /logarithmic/);
       await shows(page, "#notes", /set aside/);
       assert.doesNotMatch((await texts(page, "#notes, #caveats, #advice")).join(), /--\w/);
+    }));
+
+  test("the heap is drawn over time, with what holds it", () =>
+    visit(leak, async (page) => {
+      assert.ok(await page.$("#memory .area"));
+      await shows(page, "#memory tbody tr:first-child", /leak\.b:7.*1,000.*kept/);
+    }));
+
+  test("the wall-clock flame graph shows where the program waited", () =>
+    visit(`${sleeper}#weight=wall`, (page) => shows(page, "#flame", /nap.*Sys\.sleep.*\(waiting\)/)));
+
+  test("a share that rests on few observations says how far it may be off", () =>
+    visit(interrupted, async (page) => {
+      for (const part of [CURSOR_ROW, "#side", "#table"]) await shows(page, part, /\d% ±\d/);
     }));
 
   test("a phone sees the charts, and what each row of each table is", () =>

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use super::data::{self, Measure};
+use super::data;
 use super::page::Page;
-use crate::profile::Profile;
+use crate::profile::{Measure, Profile};
 use crate::selection::{Report, ReportOptions};
 
 const PAGE: Page = Page {
@@ -35,16 +35,18 @@ pub struct Comparison<'a> {
 
 pub fn comparison(comparison: &Comparison, out: &mut dyn Write) -> io::Result<()> {
     let options = ReportOptions::default();
-    let reports = comparison.profiles.map(|profile| Report::whole(profile, &options));
-    let all_have_work = reports.iter().all(|report| report.totals.has_work());
-    let measure = match reports.each_ref().map(Measure::of) {
-        [Measure::Time, Measure::Time] => Measure::Time,
-        _ if all_have_work => Measure::Work,
-        _ => Measure::Opcodes,
-    };
+    let mut reports = comparison.profiles.map(|profile| Report::whole(profile, &options));
+    let [before, after] = reports.each_ref().map(|report| &report.totals);
+    let measure =
+        match (before.is_timed() && after.is_timed(), before.has_work() && after.has_work()) {
+            (true, _) => Measure::Time,
+            (false, true) => Measure::Work,
+            (false, false) => Measure::Opcodes,
+        };
+    reports.iter_mut().for_each(|report| report.totals.measure = measure);
     let data = json!({
         "names": comparison.names,
-        "sides": reports.each_ref().map(|report| data::run(report, measure)),
+        "sides": reports.each_ref().map(data::run),
         "runs": comparison.profiles.map(|profile| profile.runs.max(1)),
         "verdict": comparison.verdict,
         "notes": comparison.notes,

@@ -2,48 +2,20 @@
 
 use cost_vm::code::Op;
 use indexmap::IndexSet;
-use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::profile::{CallTree, Callee, Cause, Cost, Ending, Holding, LineTotal, Memory, Mode};
+use crate::profile::{CallTree, Callee, Cause, Cost, Ending, Holding, LineTotal, Measure, Memory};
 use crate::selection::Report;
 use crate::view::{self, format};
 
 const HISTOGRAM_BINS: usize = 24;
 
-/// The unit of a page's costs.
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Measure {
-    Time,
-    Work,
-    Opcodes,
-}
-
-impl Measure {
-    /// The best that a profile has.
-    pub fn of(report: &Report) -> Measure {
-        match (report.totals.is_timed(), report.totals.has_work()) {
-            (true, _) => Measure::Time,
-            (false, true) => Measure::Work,
-            (false, false) => Measure::Opcodes,
-        }
-    }
-
-    fn weigh(self, cost: Cost) -> Value {
-        match self {
-            Measure::Time => short(cost.ns),
-            Measure::Work => cost.work.into(),
-            Measure::Opcodes => cost.steps.into(),
-        }
-    }
-}
-
-pub fn run(report: &Report, measure: Measure) -> Value {
-    let profile = report.profile;
-    let tree = report.tree();
-    let rows = Rows { report, tree: &tree, measure };
+pub fn run(report: &Report) -> Value {
+    let Report { profile, totals, .. } = report;
+    let tree = report.tree_with_builtins();
+    let rows = Rows { report, tree: &tree };
     let opcodes: IndexSet<&str> = profile.instructions.iter().map(|i| &*i.op).collect();
+    let ran: IndexSet<&str> = totals.opcodes(|_| true).iter().map(|total| total.op).collect();
     let causes: IndexSet<_> = profile.outliers.iter().map(|o| describe_cause(&o.cause)).collect();
     let (advice, notes) = (view::advice(report), view::notes(report));
     let lines = report.totals.lines.iter().zip(&tree.lines);
@@ -51,18 +23,22 @@ pub fn run(report: &Report, measure: Measure) -> Value {
     json!({
         "title": report.title(),
         "mode": profile.mode,
-        "measure": measure,
+        "measure": totals.measure.noun(),
+        "cost": rows.weigh(totals.whole),
+        "time": totals.run.is_timed().then(|| short(totals.whole.ns)),
+        "work": totals.whole.work,
+        "steps": totals.whole.steps,
         "failure": notes.last().filter(|_| profile.ending != Ending::Finished),
         "step": profile.timing.as_ref().map(|timing| timing.step_ns),
         "wall": profile.timing.as_ref().map(|timing| timing.wall_ns / f64::from(profile.runs.max(1))),
         "peakHeap": profile.peak_heap_bytes,
         "advice": advice.finding,
-        "advised": advice.line,
+        "opening": advice.line.or_else(|| totals.lines.iter().position(|l| report.shows_line(l))),
         "notes": notes,
         "caveats": view::caveats(report, &tree),
-        "estimated": profile.mode != Mode::Exact && !profile.tree_is_exact,
+        "estimated": !profile.has_exact_tree(),
         "threads": profile.threads.iter().map(|t| json!([t.id, t.to_string()])).collect::<Value>(),
-        "opcodes": opcodes.iter().map(|name| describe_opcode(name)).collect::<Value>(),
+        "opcodes": opcodes.iter().map(|name| describe_opcode(name, ran.contains(name))).collect::<Value>(),
         "files": rows.files(),
         "functions": rows.functions(),
         "lines": lines.map(|(line, inclusive)| rows.line(line, *inclusive)).collect::<Value>(),
@@ -76,9 +52,9 @@ pub fn run(report: &Report, measure: Measure) -> Value {
     })
 }
 
-/// A time with no more digits than a page can show.
+/// A figure with no more digits than a page can show.
 fn short(ns: f64) -> Value {
-    if ns >= 1e3 || ns.fract() == 0.0 {
+    if ns >= 100.0 || ns.fract() == 0.0 {
         json!(ns.round() as u64)
     } else {
         json!((ns * 1e2).round() / 1e2)
@@ -93,9 +69,9 @@ fn trimmed(mut row: Value) -> Value {
     row
 }
 
-fn describe_opcode(name: &str) -> Value {
+fn describe_opcode(name: &str, has_run: bool) -> Value {
     let op = Op::from_name(name);
-    json!([name, op.map_or("", Op::meaning), op.map_or("", Op::slow_because)])
+    json!([name, op.map_or("", Op::meaning), op.filter(|_| has_run).map_or("", Op::slow_because)])
 }
 
 /// A kind of outlier's name, what it means, and whether it is set aside.
@@ -119,10 +95,19 @@ fn describe_cause(cause: &Cause) -> CauseRow {
 struct Rows<'a> {
     report: &'a Report<'a>,
     tree: &'a CallTree,
-    measure: Measure,
 }
 
 impl Rows<'_> {
+    fn weigh(&self, cost: Cost) -> Value {
+        short(self.report.totals.weight(cost))
+    }
+
+    /// How far the share of a cost may be off, where that would show.
+    fn margin(&self, cost: Cost) -> Option<f64> {
+        let totals = &self.report.totals;
+        totals.uncertainty(totals.share(cost)).map(|margin| (margin * 1e3).round() / 1e3)
+    }
+
     fn line_of(&self, instruction: usize) -> usize {
         self.report.totals.line_of[instruction]
     }
@@ -136,12 +121,13 @@ impl Rows<'_> {
         rows.collect()
     }
 
+    /// The program's functions, and then the built-in ones, which have no place.
     fn functions(&self) -> Value {
-        let functions = self.report.profile.functions.iter().zip(&self.tree.functions).enumerate();
-        let rows = functions.map(|(index, (function, total))| {
-            let [own, whole] = [total.own, total.total].map(|cost| self.measure.weigh(cost));
+        let rows = self.tree.functions.iter().enumerate().map(|(index, total)| {
+            let place = self.report.profile.functions.get(index).map(|f| (f.file, f.line));
+            let [own, whole] = [total.own, total.total].map(|cost| self.weigh(cost));
             let name = self.report.names.function(index);
-            json!([name, function.file, function.line, total.calls, own, whole])
+            trimmed(json!([name, place, total.calls, own, whole, self.margin(total.own)]))
         });
         rows.collect()
     }
@@ -158,13 +144,13 @@ impl Rows<'_> {
             line.line,
             line.function,
             line.count,
-            self.measure.weigh(line.tally.cost),
-            null,
+            self.weigh(line.tally.cost),
+            self.margin(line.tally.cost),
             spread,
-            inclusive.map(|cost| self.measure.weigh(cost)),
+            inclusive.map(|cost| self.weigh(cost)),
             line.tally.allocations,
             line.tally.allocated_bytes,
-            short(line.tally.blocked_ns),
+            short(line.tally.cost.blocked_ns),
         ]))
     }
 
@@ -176,11 +162,20 @@ impl Rows<'_> {
             if i.count == 0 {
                 return opcode;
             }
-            let (work, fused) = (i.work.unwrap_or(0), u8::from(i.fused));
-            let counts = [opcode, json!(i.operands), json!(i.count), json!(work), json!(fused)];
-            let times = [i.total_ns, i.mean_ns, i.min_ns, i.max_ns, i.stddev_ns];
-            let times = times.into_iter().map_while(|ns| ns.map(short));
-            counts.into_iter().chain(times).collect()
+            let (work, fused, own) = (i.work.unwrap_or(0), u8::from(i.fused), self.weigh(i.cost()));
+            let mut row =
+                vec![opcode, json!(i.operands), json!(i.count), json!(work), json!(fused), own];
+            let times = [i.mean_ns, i.min_ns, i.max_ns, i.stddev_ns];
+            let alike = i.min_ns.is_some() && i.min_ns == i.max_ns;
+            let shown = if i.mean_ns.is_none() {
+                0
+            } else if alike {
+                1
+            } else {
+                times.len()
+            };
+            row.extend(times[..shown].iter().map(|ns| json!(ns.map(short))));
+            row.into()
         };
         let lines = self.report.totals.lines.iter();
         lines.map(|line| line.instructions.iter().map(row).collect::<Value>()).collect()
@@ -194,8 +189,13 @@ impl Rows<'_> {
                 (false, true) => "recursive",
                 (false, false) => "",
             };
-            let (site, own) = (node.site.map(|i| self.line_of(i)), self.measure.weigh(frame.own));
-            trimmed(json!([node.parent, node.function, node.thread, site, role, node.calls, own]))
+            let (site, own) = (node.site.map(|i| self.line_of(i)), frame.own);
+            let [running, blocked] = match self.report.totals.measure {
+                Measure::Time | Measure::Wall => [own.ns, own.blocked_ns].map(short),
+                Measure::Work | Measure::Opcodes => [self.weigh(own), json!(0)],
+            };
+            let (parent, function, thread) = (node.parent, node.function, node.thread);
+            trimmed(json!([parent, function, thread, site, role, node.calls, running, blocked]))
         });
         rows.collect()
     }
@@ -206,7 +206,7 @@ impl Rows<'_> {
                 Callee::Function(function) => json!(function),
                 Callee::Builtin(name) => json!(name),
             };
-            let (line, total) = (self.line_of(edge.site), self.measure.weigh(edge.total));
+            let (line, total) = (self.line_of(edge.site), self.weigh(edge.total));
             json!([line, callee, edge.calls, total, edge.recursive.is_some()])
         });
         rows.collect()

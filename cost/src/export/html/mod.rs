@@ -12,7 +12,6 @@ use std::io::{self, Write};
 use crate::profile::Profile;
 use crate::selection::{Report, ReportOptions};
 pub use comparison::{Comparison, comparison};
-use data::Measure;
 use page::Page;
 
 const REPORT: Page = Page {
@@ -36,12 +35,11 @@ const REPORT: Page = Page {
 };
 
 pub(crate) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    REPORT.write(&data::run(report, Measure::of(report)), out)
+    REPORT.write(&data::run(report), out)
 }
 
 /// A profile's figures as JSON, for another page that is made of the same parts.
 pub fn figures(profile: &Profile) -> impl serde::Serialize + use<> {
     let options = ReportOptions::default();
-    let report = Report::whole(profile, &options);
-    data::run(&report, Measure::of(&report))
+    data::run(&Report::whole(profile, &options))
 }

@@ -38,7 +38,11 @@ impl Page {
         let Page { body, style, modules } = self;
         // Users' text reaches the page only as JSON, where no `<` is left to end the element.
         let data = data.to_string().replace('<', "\\u003c");
-        writeln!(out, "{HEAD}\n<style>\n{STYLE}{style}</style>\n{NO_SCRIPT}\n{body}")?;
+        let style =
+            [": ", "; ", ", ", "{ "].iter().fold([STYLE, style].concat(), |style, spaced| {
+                style.replace(spaced, spaced.trim_end())
+            });
+        writeln!(out, "{HEAD}\n<style>\n{style}</style>\n{NO_SCRIPT}\n{body}")?;
         writeln!(out, r#"<script type="application/json" id="data">{data}</script>"#)?;
         writeln!(out, r#"<script type="module">"#)?;
         for line in PARTS.iter().chain(*modules).flat_map(|module| code(module)) {

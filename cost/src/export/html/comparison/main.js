@@ -92,7 +92,7 @@ function drawSources(sides, data) {
 function drawFunctions(sides) {
   const { amount } = sides[0].run;
   const all = sides.flatMap(({ run, runs }, side) =>
-    run.functions.map(({ name, own }) => ({ name, side, cost: own / runs })),
+    [...run.functions, ...run.builtins].map(({ name, own }) => ({ name, side, cost: own / runs })),
   );
   const rows = groups(
     all.filter(({ cost }) => cost),

@@ -1,12 +1,17 @@
 // What `data.rs` writes. Rows are arrays, without their trailing zeros, to keep a page small.
 // A cost is in the unit of `measure`. A file, function, line or instruction is named by its index.
 
-export type Measure = "time" | "work" | "opcodes";
+export type Measure = "time" | "wall time" | "work" | "opcodes";
 
 export interface RunData {
   title: string;
   mode: string;
   measure: Measure;
+  /** The whole run, with what lies between instructions: in that measure, and then in each. */
+  cost: number;
+  time: number | null;
+  work: number;
+  steps: number;
   /** How the run ended, unless it finished. */
   failure: string | null;
   /** The clock's step, in nanoseconds. */
@@ -14,8 +19,8 @@ export interface RunData {
   wall: number | null;
   peakHeap: number;
   advice: string;
-  /** The line that the advice is about. */
-  advised: number | null;
+  /** The line to show first. */
+  opening: number | null;
   notes: string[];
   caveats: string[];
   /** Whether the calls of a frame are estimates. */
@@ -23,10 +28,10 @@ export interface RunData {
   threads: [id: number, name: string][];
   opcodes: [name: string, meaning: string, slowBecause: string][];
   files: [path: string, name: string, text: string, library: boolean][];
+  /** The program's functions, and then the built-in ones, which have no place. */
   functions: [
     name: string,
-    file: number,
-    line: number,
+    place?: [file: number, line: number] | null,
     calls?: number,
     own?: number,
     total?: number,
@@ -47,17 +52,18 @@ export interface RunData {
   ][];
   /** For each line, its instructions. One that never ran is only its opcode. */
   instructions: (number | InstructionRow)[][];
-  /** A callee is a function, or the name of a built-in one. A parent comes before its children. */
+  /** A parent comes before its children. */
   frames: [
     parent: number | null,
-    callee: number | string,
+    callee: number,
     thread: number,
     site: number | null,
     kind: "" | "recursive" | "folded",
     calls?: number,
-    own?: number,
+    running?: number,
     blocked?: number,
   ][];
+  /** A callee is a function, or the name of a built-in one. */
   edges: [line: number, callee: number | string, calls: number, total: number, recursive: boolean][];
   parts: [name: string, count: number | null, ns: number, share: number | null][];
   causes: [name: string, meaning: string, setAside: boolean][];
@@ -74,17 +80,18 @@ export interface RunData {
   memory: MemoryData | null;
 }
 
+/** If it ends at the mean, every execution took that long. */
 export type InstructionRow = [
   opcode: number,
   operands?: string,
   count?: number,
   work?: number,
   fused?: number,
-  ns?: number,
+  own?: number,
   mean?: number,
-  min?: number,
-  max?: number,
-  deviation?: number,
+  min?: number | null,
+  max?: number | null,
+  deviation?: number | null,
 ];
 
 export interface MemoryData {

@@ -37,7 +37,7 @@ export const resolvedTime =
       ? element("span.noise", { title: `Below the clock's step of ${time(step)}, so noise` }, time(ns))
       : time(ns);
 
-export const FUSED = "Fused: a plain run reaches it from the opcode before with no dispatch";
+export const FUSED = "fused: a plain run reaches it from the opcode before with no dispatch";
 
 /**
  * A line's instructions, and what the costliest of them pays for.
@@ -46,7 +46,7 @@ export const FUSED = "Fused: a plain run reaches it from the opcode before with 
 export function opcodeTable(run, line) {
   /** @param {Instruction} instruction */
   const name = ({ op, fused }) => element("b", fused ? { class: "fused", title: FUSED } : {}, op.name);
-  const timed = run.data.measure === "time";
+  const timed = run.data.time != null;
   /** @type {Column<Instruction>[]} */
   const columns = [
     words("Opcode", "mono", (i) => i.op.name, name),

@@ -5,7 +5,12 @@
 import { count, counted, fraction, largestFirst, percent, sum, time } from "./numbers.js";
 
 /** @type {Record<Measure, (cost: number) => string>} */
-const IN_WORDS = { time, work: (cost) => `${count(cost)} work`, opcodes: (cost) => counted(cost, "opcode") };
+const IN_WORDS = {
+  time,
+  "wall time": time,
+  work: (cost) => `${count(cost)} work`,
+  opcodes: (cost) => counted(cost, "opcode"),
+};
 
 /**
  * @param {RunData} data
@@ -17,19 +22,27 @@ export function readRun(data) {
     return { index, path, name, text: text.split("\n"), library, lines: new Map() };
   });
   /** @type {Func[]} */
-  const functions = data.functions.map(([name, file, number, calls = 0, own = 0, total = 0, margin]) => {
-    return { name, file: files[file], number, calls, own, total, margin, work: 0, lines: [] };
-  });
+  const functions = [];
+  const builtins = [];
+  for (const [name, place, calls = 0, own = 0, total = 0, margin] of data.functions) {
+    const callee = { name, calls, own, total, margin };
+    if (place) functions.push({ ...callee, file: files[place[0]], number: place[1], lines: [] });
+    else builtins.push(callee);
+  }
   /** @type {Opcode[]} */
   const opcodes = data.opcodes.map(([name, meaning, slowBecause]) => {
     return { name, meaning, slowBecause, count: 0, work: 0, own: 0 };
   });
   const lines = data.lines.map((row) => readLine(row, files, functions));
   for (const [index, rows] of data.instructions.entries()) {
-    for (const row of rows) addInstruction(lines[index], typeof row === "number" ? [row] : row, data.measure, opcodes);
+    for (const row of rows) addInstruction(lines[index], typeof row === "number" ? [row] : row, opcodes);
   }
   for (const [site, callee, calls, total, recursive] of data.edges) {
-    lines[site].edges.push({ ...readCallee(callee, functions), calls, total, recursive });
+    const target =
+      typeof callee === "number"
+        ? { name: functions[callee].name, callee: functions[callee] }
+        : { name: callee, callee: null };
+    lines[site].edges.push({ ...target, calls, total, recursive });
   }
   const causes = data.causes.map(([name, meaning, setAside], index) => ({ index, name, meaning, setAside }));
   const outliers = data.outliers.map(([line, place, thread, at, took, cause, detail, neighbours], index) => {
@@ -37,17 +50,20 @@ export function readRun(data) {
     return { index, instruction, thread, at, took, cause: causes[cause], detail, neighbours };
   });
   for (const outlier of outliers) outlier.instruction.line.outliers.push(outlier);
+  const timed = IN_WORDS[data.measure] === time;
   return {
     data,
     files,
     functions,
+    builtins,
     lines,
     opcodes,
     outliers,
     frames: readFrames(data, functions, lines),
     hottest: costliestFirst(lines.filter((line) => line.ran)),
-    cost: sum(lines, (line) => line.own),
-    amount: data.measure === "time" ? time : count,
+    cost: data.cost,
+    timed,
+    amount: timed ? time : count,
     amountInWords: IN_WORDS[data.measure],
   };
 }
@@ -65,27 +81,34 @@ function readLine(row, files, functions) {
   return line;
 }
 
-/** @type {(line: Line, row: InstructionRow, measure: Measure, opcodes: Opcode[]) => void} */
-function addInstruction(line, row, measure, opcodes) {
-  const [opcode, operands = "", count = 0, work = 0, fused, ns = 0, mean, min, max, deviation] = row;
-  const [op, own] = [opcodes[opcode], { time: ns, work, opcodes: count }[measure]];
+/** @type {(line: Line, row: InstructionRow, opcodes: Opcode[]) => void} */
+function addInstruction(line, row, opcodes) {
+  const [
+    opcode,
+    operands = "",
+    count = 0,
+    work = 0,
+    fused,
+    own = 0,
+    mean,
+    min = mean,
+    max = mean,
+    deviation = mean && 0,
+  ] = row;
+  const op = opcodes[opcode];
   const instruction = { line, op, operands, count, work, fused: Boolean(fused), own, mean, min, max, deviation };
   line.instructions.push(instruction);
   line.ran += Number(count > 0);
-  for (const whole of [line, line.owner, op]) whole.work += work;
+  line.work += work;
+  op.work += work;
   op.count += count;
   op.own += own;
   if (max != null) op.max = Math.max(op.max ?? 0, max);
 }
 
-/** @type {(callee: number | string, functions: Func[]) => { name: string, callee: Func | null }} */
-const readCallee = (callee, functions) =>
-  typeof callee === "number"
-    ? { name: functions[callee].name, callee: functions[callee] }
-    : { name: callee, callee: null };
-
 /**
- * The call tree, with a frame of its own for waiting and for unknown callers.
+ * The call tree, with a frame of its own for waiting, for unknown callers, and for what the VM does between
+ * instructions.
  * @type {(data: RunData, functions: Func[], lines: Line[]) => Frame[]}
  */
 function readFrames(data, functions, lines) {
@@ -103,7 +126,7 @@ function readFrames(data, functions, lines) {
   /** @type {Frame[]} */
   const rows = [];
   for (const [above, target, thread, line, role, calls = 0, own = 0, blocked = 0] of data.frames) {
-    const { name, callee } = readCallee(target, functions);
+    const [name, callee] = [data.functions[target][0], functions.at(target) ?? null];
     const unknown = role === "folded" ? add({ parent: null, name: "(callers folded)", kind: role, thread }) : null;
     const [parent, site] = [above == null ? unknown : rows[above], line == null ? null : lines[line]];
     const kind = !callee ? "builtin" : callee.file.library ? "library" : "own";
@@ -111,6 +134,9 @@ function readFrames(data, functions, lines) {
     if (blocked) add({ parent: frame, name: "(waiting)", kind: "waiting", thread }, 0, blocked);
     rows.push(frame);
   }
+  const between = data.cost - sum(lines, (line) => line.own);
+  if (between > data.cost / 1000)
+    add({ parent: null, name: "(collector and scheduler)", kind: "builtin", thread: -1 }, between);
   for (const { parent, running, wall } of frames.toReversed()) {
     if (!parent) continue;
     parent.running.total += running.total;

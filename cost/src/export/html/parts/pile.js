@@ -61,6 +61,8 @@ function pileLevel(run, { title, items, label, chosen, choose }) {
  */
 export function drawPile(holder, run, line, choose) {
   const { owner } = line;
+  // Here a built-in function's cost stays in the line that calls it.
+  const functions = run.functions.map((func) => ({ func, own: sum(func.lines, (each) => each.own) }));
   const focused = [...holder.children].findIndex((level) => level.contains(document.activeElement));
   fill(
     holder,
@@ -74,10 +76,10 @@ export function drawPile(holder, run, line, choose) {
     }),
     pileLevel(run, {
       title: ["Functions", "the run"],
-      items: run.functions,
-      label: ({ name }) => name,
-      chosen: owner,
-      choose: (func) => choose(hottestIn(func)),
+      items: functions,
+      label: ({ func }) => func.name,
+      chosen: functions.find(({ func }) => func === owner),
+      choose: ({ func }) => choose(hottestIn(func)),
     }),
   );
   const piece = holder.children[focused]?.querySelector('[aria-current="true"]');

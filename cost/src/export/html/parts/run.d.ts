@@ -6,6 +6,7 @@ export interface Run {
   data: RunData;
   files: SourceFile[];
   functions: Func[];
+  builtins: Callee[];
   lines: Line[];
   opcodes: Opcode[];
   frames: Frame[];
@@ -13,6 +14,8 @@ export interface Run {
   /** The lines that ran, costliest first. */
   hottest: Line[];
   cost: number;
+  /** Whether costs are times. */
+  timed: boolean;
   /** A cost as a bare figure, and with its unit. */
   amount(cost: number): string;
   amountInWords(cost: number): string;
@@ -41,11 +44,14 @@ export interface Place {
   number: number;
 }
 
-export interface Func extends Place, Costed {
+/** A function, built in or not. Its own cost leaves out the built-in functions that it calls. */
+export interface Callee extends Costed {
   name: string;
   calls: number;
   total: number;
-  work: number;
+}
+
+export interface Func extends Place, Callee {
   lines: Line[];
 }
 
@@ -84,9 +90,9 @@ export interface Instruction extends Costed {
   work: number;
   fused: boolean;
   mean?: number;
-  min?: number;
-  max?: number;
-  deviation?: number;
+  min?: number | null;
+  max?: number | null;
+  deviation?: number | null;
 }
 
 /** The calls from one line to one function. A built-in function has only a name. */
@@ -105,7 +111,7 @@ export interface Frame {
   name: string;
   kind: "own" | "library" | "builtin" | "waiting" | "folded";
   callee: Func | null;
-  /** Its place in `RunData.threads`. */
+  /** Its place in `RunData.threads`, or -1 for the VM itself. */
   thread: number;
   /** The line that made the call or the `spawn`. */
   site: Line | null;

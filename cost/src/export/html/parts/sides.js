@@ -1,7 +1,9 @@
 // Before and after.
 
 import { element } from "./dom.js";
-import { count, percent } from "./numbers.js";
+import { percent } from "./numbers.js";
+
+const ratio = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
 
 /**
  * How a cost changed, such as `−12.5%` or `×3.1`.
@@ -10,8 +12,8 @@ import { count, percent } from "./numbers.js";
 export function changeText(before, after) {
   if (before === after) return "same";
   if (!before || !after) return before ? "gone" : "new";
-  if (after >= 2 * before) return `×${count(after / before)}`;
-  if (before >= 10 * after) return `÷${count(before / after)}`;
+  if (after >= 2 * before) return `×${ratio(after / before)}`;
+  if (before >= 10 * after) return `÷${ratio(before / after)}`;
   return `${after < before ? "−" : "+"}${percent(Math.abs(after / before - 1))}`;
 }
 

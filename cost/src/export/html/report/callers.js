@@ -15,6 +15,22 @@ const CALLS_LISTED = 8;
  */
 
 /**
+ * What stands above a frame that no line called.
+ * @type {(run: Run, frame: Frame) => (HTMLElement | string)[]}
+ */
+function origin(run, { parent, callee }) {
+  if (parent) return ["Callers unknown"];
+  const spawns = run.lines.filter(
+    (line) =>
+      line.edges.some((edge) => edge.callee === callee) &&
+      line.instructions.some(({ op }) => op.name.endsWith("spawn")),
+  );
+  return spawns.length
+    ? ["A spawn, at", ...spawns.flatMap((line) => [" ", placeLink(line)])]
+    : ["The start of the run"];
+}
+
+/**
  * @param {Run} run
  * @param {Frame[]} frames All the frames of one function in the chosen threads.
  * @param {"running" | "wall"} weight
@@ -30,13 +46,13 @@ export function callersPanel(run, frames, weight, everyThread) {
   /** @type {(calls: Call[], upward: boolean, nested: boolean) => HTMLElement} */
   function row(calls, upward, nested) {
     const [{ via }] = calls;
+    if (upward && !via.site) return element("p.leaf", {}, origin(run, via));
     const costed = calls.map((call) => call.of);
     const edges = everyThread && !nested ? via.site?.edges.filter((edge) => edge.name === via.name) : undefined;
     const facts = [
       via.site && callCount(costed, edges?.length ? sum(edges, (edge) => edge.calls) : undefined),
       totalOf(costed) > 0 && run.amountInWords(totalOf(costed)),
       costed.some((frame) => frame.recursive) && "recursive",
-      upward && !via.parent && "spawned",
     ];
     const name = upward ? via.site?.owner.name : via.name;
     const label = [
@@ -45,7 +61,7 @@ export function callersPanel(run, frames, weight, everyThread) {
       element("span.note", {}, facts.filter(Boolean).join(", ")),
     ];
     const further = upward
-      ? calls.flatMap(({ via, of }) => (via.parent?.site && !via.recursive ? [{ via: via.parent, of }] : []))
+      ? calls.flatMap(({ via, of }) => (via.parent?.callee && !via.recursive ? [{ via: via.parent, of }] : []))
       : calleesOf(calls.map((call) => call.via));
     if (!further.length) return element("p.leaf", {}, label);
     const inside = element("div");
@@ -75,11 +91,13 @@ export function callersPanel(run, frames, weight, everyThread) {
 
   const [{ name, callee, kind }] = frames;
   const own = run.amountInWords(sum(frames, (frame) => frame[weight].own));
-  const called = callee || kind === "builtin" ? `${callCount(frames, everyThread ? callee?.calls : undefined)}; ` : "";
+  const called = frames.some((frame) => frame.calls)
+    ? `${callCount(frames, everyThread ? callee?.calls : undefined)}; `
+    : "";
   return [
     side(
       "Called from",
-      frames.flatMap((via) => (via.site ? [{ via, of: via }] : [])),
+      frames.flatMap((via) => (via.site || via.callee ? [{ via, of: via }] : [])),
       true,
     ),
     element(

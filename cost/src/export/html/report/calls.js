@@ -85,7 +85,9 @@ export class Calls {
     fill(this.#threads, element("option", { value: "" }, "All threads"), options).hidden = threads.length < 2;
     this.#threads.onchange = () => regrow({ thread: this.#threads.value });
     this.pressDirection = choices(byId("direction"), { "": "Top-down", up: "Bottom-up" }, (graph) => regrow({ graph }));
-    this.pressWeight = choices(byId("weight"), { "": "Running", wall: "Wall clock" }, (weight) => regrow({ weight }));
+    this.pressWeight = choices(byId("weight"), { running: "Running", wall: "Wall clock" }, (weight) =>
+      regrow({ weight }),
+    );
     byId("weight").hidden = !run.frames.some((frame) => frame.kind === "waiting");
     this.#box.oninput = () => this.#search();
     this.#box.onfocus = () => this.#box.select();
@@ -93,7 +95,7 @@ export class Calls {
   }
 
   /** @param {View} view */
-  show({ thread = "", graph = "", weight = "", zoom = "" }) {
+  show({ thread = "", graph = "", weight = this.run.data.measure === "wall time" ? "wall" : "", zoom = "" }) {
     const wanted = [thread, graph, weight, zoom].join("\n");
     if (wanted === this.#drawn) return;
     this.#drawn = wanted;
@@ -104,7 +106,7 @@ export class Calls {
     this.#frames = frames.filter((frame) => index < 0 || frame.thread === index);
     this.#threads.selectedIndex = index + 1;
     this.pressDirection(bottomUp ? "up" : "");
-    this.pressWeight(this.#weight === "wall" ? "wall" : "");
+    this.pressWeight(this.#weight);
 
     const name = index < 0 ? "whole run" : `thread ${data.threads[index][1]}`;
     this.graph.draw(Branch.root(name, this.#frames, { bottomUp, weight: this.#weight }).follow(zoom.split(";")));

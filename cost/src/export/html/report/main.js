@@ -15,14 +15,14 @@ import { startTables } from "./tables.js";
 
 /** @param {Run} run */
 function drawHeadAndFoot(run) {
-  const { data, lines, opcodes } = run;
-  const [blocked, work] = [sum(lines, (line) => line.blocked), sum(lines, (line) => line.work)];
+  const { data, lines } = run;
+  const blocked = sum(lines, (line) => line.blocked);
   document.title = `${data.title} · cost`;
   fill(byId("title"), data.title);
   const figures = figureList([
-    data.measure === "time" && ["Running time", time(run.cost)],
-    work > 0 && ["Work", count(work)],
-    ["Opcodes", count(sum(opcodes, (op) => op.count))],
+    data.time != null && ["Running time", time(data.time)],
+    data.work > 0 && ["Work", count(data.work)],
+    ["Opcodes", count(data.steps)],
     blocked > 0 && [data.threads.length > 1 ? "Blocked, summed over threads" : "Blocked", time(blocked)],
     ["Peak heap", size(data.peakHeap)],
     ["Lines run", percent(fraction(run.hottest.length, lines.length))],

@@ -76,7 +76,7 @@ export function drawOutliers(run) {
   if (!outliers.length) {
     fill(
       byId("outliers"),
-      element("div.padded", {}, note(data.measure === "time" ? "None was recorded." : "Nothing was timed.")),
+      element("div.padded", {}, note(data.time != null ? "None was recorded." : "Nothing was timed.")),
     );
     return;
   }

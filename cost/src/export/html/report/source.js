@@ -55,7 +55,7 @@ export class Source {
     this.run = run;
     this.address = address;
     /** @type {Place} */
-    this.home = run.lines[run.data.advised ?? -1] ?? run.hottest[0] ?? { file: run.files[0], number: 1 };
+    this.home = run.lines[run.data.opening ?? -1] ?? run.hottest[0] ?? { file: run.files[0], number: 1 };
     this.cursor = this.home;
     fill(
       this.#picker,
@@ -173,7 +173,7 @@ export class Source {
       `div.row.${line ? (line.ran ? "code" : "code.never") : ""}`,
       { onclick },
       line?.ran ? element("span.heat", { style: heat(warmth(run, line)) }, shareText(run, line)) : element("span"),
-      element("span", {}, line?.ran ? (run.data.measure === "time" ? run.amount : fitted)(line.own) : ""),
+      element("span", {}, line?.ran ? (run.timed ? run.amount : fitted)(line.own) : ""),
       element("span", {}, line && (line.ran ? fitted(line.count) : "never")),
       element("span", {}, String(number)),
       element("code", {}, coloured(file.text[number - 1], this.#marked)),

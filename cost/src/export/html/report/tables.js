@@ -1,6 +1,6 @@
 // The sortable tables.
 
-/** @import { Costed, Func, Line, Opcode, Run } from "../parts/run.js" */
+/** @import { Callee, Costed, Func, Line, Opcode, Run } from "../parts/run.js" */
 /** @import { Column } from "../parts/table.js" */
 /** @import { Address, View } from "./address.js" */
 import { byId, choices, element, fill, note } from "../parts/dom.js";
@@ -25,15 +25,15 @@ export const sourceColumn = (lineOf) => words("Source", "mono wide", (row) => li
 const lineTable = (columns, lines, order) =>
   sortableTable([placeColumn((line) => line), ...columns, sourceColumn((line) => line)], lines, order);
 
-/** @type {(run: Run) => Column<Costed & { work: number }>[]} */
+/** @type {(run: Run) => Column<Costed & { work?: number }>[]} */
 const costColumns = (run) => [
   numbers(
     "Share",
     (row) => fraction(row.own, run.cost),
     (share, row) => meter(share, shareText(run, row)),
   ),
-  numbers({ time: "Self", work: "Work", opcodes: "Opcodes" }[run.data.measure], (row) => row.own, run.amount),
-  numbers("Work", (row) => (run.data.measure === "time" && row.work) || null),
+  numbers(run.timed ? "Self" : run.data.measure === "work" ? "Work" : "Opcodes", (row) => row.own, run.amount),
+  numbers("Work", (row) => (run.data.measure !== "work" && row.work) || null),
 ];
 
 /** @type {Record<string, (run: Run) => HTMLElement | (HTMLElement | false)[]>} */
@@ -67,19 +67,24 @@ const TABLES = {
   ],
 
   Functions(run) {
-    /** @type {Column<Func>[]} */
+    /** @type {Column<Func | Callee>[]} */
     const columns = [
-      words("Function", "mono", (func) => func.name, functionLink),
+      words(
+        "Function",
+        "mono",
+        (func) => func.name,
+        (func) => ("file" in func ? functionLink(func) : func.name),
+      ),
       ...costColumns(run),
       numbers("Calls", (func) => func.calls),
       numbers("With calls", (func) => func.total, run.amount),
       numbers("Self a call", (func) => (func.calls ? func.own / func.calls : null), run.amount),
       numbers("Total a call", (func) => (func.calls ? func.total / func.calls : null), run.amount),
-      words("File", "mono wide", (func) => func.file.path),
+      words("File", "mono wide", (func) => ("file" in func ? func.file.path : "built in")),
     ];
     return sortableTable(
       columns,
-      run.functions.filter((func) => func.calls || func.total),
+      [...run.functions, ...run.builtins].filter((func) => func.calls || func.total),
       "Share",
     );
   },
@@ -135,7 +140,7 @@ const TABLES = {
         words("Part", "wide", (part) => part.name),
         shares("Share", (part) => part.share),
         numbers("Count", (part) => part.times),
-        numbers("Time", (part) => (data.measure === "time" ? part.ns : null), time),
+        numbers("Time", (part) => (data.time != null ? part.ns : null), time),
       ],
       data.parts.map(([name, times, ns, share]) => ({ name, times, ns, share })),
       "Share",
