@@ -12,7 +12,7 @@ use super::tree::{Stack, Tree};
 use super::waits::{Waited, Waits};
 use crate::profile::ActivityKind;
 use cost_vm::code::Flow;
-use cost_vm::{Stretch, ThreadId, Transfer, Vm};
+use cost_vm::{ThreadId, Vm};
 use indexmap::IndexMap;
 
 pub(super) struct Findings {
@@ -102,27 +102,6 @@ impl Findings {
             let work = u64::from(steps) + stamps[steps as usize].work - stamps[0].work;
             self.tree.charge(stack.top.node, steps, work, spent_ns);
         }
-    }
-
-    /// Follows a thread through a free stretch, from the step where it began to where it ended.
-    pub fn follow(&mut self, thread: ThreadId, stretch: &Stretch, code: &Code) {
-        let stack = self.threads.stack(thread);
-        let (mut step, mut work) = (stretch.steps.start, stretch.work.start);
-        for Transfer { from, to, step: next_step, work: next_work } in stretch.transfers() {
-            self.tree.charge(stack.top.node, (next_step - step) as u32, next_work - work, 0.0);
-            match code[from].flow {
-                Flow::Return => stack.begin_return(),
-                _ => stack.begin_call(from),
-            }
-            self.tree.arrive(stack, &code[to]);
-            (step, work) = (next_step, next_work);
-        }
-        self.tree.charge(
-            stack.top.node,
-            (stretch.steps.end - step) as u32,
-            stretch.work.end - work,
-            0.0,
-        );
     }
 
     /// Follows an exception that a thread caught after unwinding this many frames.

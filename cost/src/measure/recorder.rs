@@ -62,7 +62,8 @@ pub(super) struct Recorder {
     pacer: Pacer,
     phase: Phase,
     unread: Option<Unread>,
-    just_blocked: Option<u32>,
+    /// The id of the thread that has just blocked, or 0.
+    just_blocked: u32,
     /// Whether the running thread has yet to be stamped.
     is_thread_new: bool,
 }
@@ -89,7 +90,7 @@ impl Recorder {
             pacer: Pacer::new(settings.mode, 0, began),
             phase: Phase::Unmeasured,
             unread: None,
-            just_blocked: None,
+            just_blocked: 0,
             is_thread_new: false,
         }
     }
@@ -319,6 +320,41 @@ impl Recorder {
     }
 
     #[inline(always)]
+    fn begin_wait(&mut self, thread: ThreadId, site: Site, is_native: bool, vm: &Vm) {
+        self.just_blocked = thread.id;
+        let clock = is_native.then_some(&self.tape.clock);
+        self.findings.waits.begin(thread, site, self.regions.steps(vm), clock);
+    }
+
+    /// Going on with the same thread is no switch, or late input would change the count.
+    #[inline(always)]
+    fn count_switch(&mut self, thread: ThreadId) {
+        let blocked = std::mem::take(&mut self.just_blocked);
+        self.findings.switches += u64::from(blocked != 0 && blocked != thread.id);
+    }
+
+    /// Deals with the two events of a switch on a channel at full speed, in so few instructions
+    /// that they need not be hidden from the observer. False if there is more to do.
+    #[inline(always)]
+    fn note_quickly(&mut self, event: Event, vm: &Vm) -> bool {
+        match event {
+            _ if !matches!(self.phase, Phase::Free) => false,
+            Event::Blocked(thread, site) if self.code[site].effort != Effort::MayBeBuiltin => {
+                self.begin_wait(thread, site, false, vm);
+                true
+            }
+            Event::Switched(thread) if self.findings.threads.knows(thread) => {
+                let step = self.regions.steps(vm);
+                self.count_switch(thread);
+                self.findings.threads.run(thread, step);
+                self.findings.waits.skip(thread, step)
+            }
+            Event::Loaded => !self.code.is_behind(vm),
+            _ => false,
+        }
+    }
+
+    #[inline(always)]
     fn note(&mut self, event: Event, vm: &Vm) {
         match event {
             Event::Loaded if self.code.is_behind(vm) => self.code.extend(vm),
@@ -329,15 +365,11 @@ impl Recorder {
             _ if self.regions.is_stopped() => {}
             Event::Blocked(thread, site) => {
                 self.begin_sequel(None);
-                self.just_blocked = Some(thread.id);
                 let is_native = self.code[site].effort == Effort::MayBeBuiltin;
-                let clock = is_native.then_some(&self.tape.clock);
-                self.findings.waits.begin(thread, site, self.regions.steps(vm), clock);
+                self.begin_wait(thread, site, is_native, vm);
             }
             Event::Switched(thread) => {
-                // Going on with the same thread is no switch, or late input would change the count.
-                let is_switch = self.just_blocked.take().is_some_and(|id| id != thread.id);
-                self.findings.switches += u64::from(is_switch);
+                self.count_switch(thread);
                 self.switch_to(thread, vm);
                 self.end_wait(thread, vm);
             }
@@ -380,7 +412,7 @@ impl Probe for Recorder {
     #[inline]
     fn followed(&mut self, stretch: &Stretch, vm: &Vm) {
         if let Some(thread) = vm.current_thread().filter(|_| !self.regions.is_stopped()) {
-            self.findings.follow(thread, stretch, &self.code);
+            self.findings.tree.follow(self.findings.threads.stack(thread), stretch, &self.code);
         }
     }
 
@@ -422,6 +454,9 @@ impl Probe for Recorder {
 
     #[inline(always)]
     fn event(&mut self, event: Event, vm: &Vm) {
+        if self.note_quickly(event, vm) {
+            return;
+        }
         // The profiler's own work is not the program's.
         self.observer.watch(false);
         self.note(event, vm);

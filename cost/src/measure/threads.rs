@@ -20,9 +20,11 @@ pub(super) struct Shadow {
 #[derive(Default)]
 pub(super) struct Threads {
     entries: Vec<Thread>,
+    /// The opcodes of each entry.
+    steps: Vec<u64>,
     shadows: Vec<Shadow>,
     /// The entry of the thread that ran last, and the step at which it began to.
-    running: Option<(u32, u64)>,
+    running: (u32, u64),
     /// Goes up whenever a thread may have called or returned unseen.
     era: u64,
 }
@@ -40,11 +42,17 @@ impl Threads {
         }
         match self.entries.get_mut(NAMED) {
             Some(others) => others.threads += 1,
-            None => self.entries.push(Thread { id, threads: 1, steps: Some(0) }),
+            None => self.entries.push(Thread { id, threads: 1, steps: None }),
         }
+        self.steps.resize(self.entries.len(), 0);
         let entry = self.entries.len() as u32 - 1;
         (shadow.id, shadow.stack.thread, shadow.era) = (id, entry, self.era.wrapping_sub(1));
         Some(entry)
+    }
+
+    #[inline(always)]
+    pub fn knows(&self, thread: ThreadId) -> bool {
+        self.shadows.get(thread.slot as usize).is_some_and(|shadow| shadow.id == thread.id)
     }
 
     pub fn is_named(entry: u32) -> bool {
@@ -52,23 +60,20 @@ impl Threads {
     }
 
     /// Notes that a thread, which has been met, runs from this step on.
-    #[inline]
+    #[inline(always)]
     pub fn run(&mut self, thread: ThreadId, step: u64) {
-        self.settle(step);
-        self.running = Some((self.shadows[thread.slot as usize].stack.thread, step));
-    }
-
-    #[inline]
-    fn settle(&mut self, step: u64) {
-        let Some((entry, since)) = &mut self.running else { return };
-        let steps = self.entries[*entry as usize].steps.get_or_insert(0);
-        *steps += step - std::mem::replace(since, step);
+        let next = (self.shadows[thread.slot as usize].stack.thread, step);
+        let (entry, since) = std::mem::replace(&mut self.running, next);
+        self.steps[entry as usize] += step - since;
     }
 
     /// The threads as they stand at this step.
     pub fn entries(&mut self, step: u64) -> Vec<Thread> {
-        self.settle(step);
-        self.entries.clone()
+        if let Some(steps) = self.steps.get_mut(self.running.0 as usize) {
+            *steps += step - std::mem::replace(&mut self.running.1, step);
+        }
+        let counted = |(entry, &steps): (&Thread, &u64)| Thread { steps: Some(steps), ..*entry };
+        self.entries.iter().zip(&self.steps).map(counted).collect()
     }
 
     #[inline]

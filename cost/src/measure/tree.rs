@@ -4,13 +4,16 @@ use super::code::{Code, Facts};
 use super::spreads::Pass;
 use super::waits::Waited;
 use crate::profile::NodeKind;
-use cost_vm::{Site, Vm};
+use cost_vm::code::Flow;
+use cost_vm::{Site, Stretch, Transfer, Vm};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 /// Past this many nodes, calls by a new path are folded into one root for each function.
 const MOST_NODES: usize = 20_000;
 const MOST_SHORTCUTS: usize = 10 * MOST_NODES;
+/// The size of the cache in front of the shortcuts.
+const RECENT: usize = 1024;
 /// Frames beneath this many are forgotten, and folded when they are returned to.
 const DEEPEST: usize = 1 << 21;
 
@@ -92,11 +95,28 @@ impl Stack {
 /// A parent comes before its children.
 pub(super) type Nodes = IndexMap<Path, Seen, FxBuildHasher>;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Call {
+    caller: u32,
+    site: Site,
+    function: u32,
+}
+
+/// Count mode looks up every call that is made, and this takes a third of a hash table's time.
+struct Recent(Box<[(Call, u32); RECENT]>);
+
+impl Default for Recent {
+    fn default() -> Recent {
+        Recent(Box::new([(Call { caller: u32::MAX, site: Site(0), function: 0 }, 0); RECENT]))
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Tree {
     pub nodes: Nodes,
-    /// Where a call from a node, at a site, of a function leads.
-    shortcuts: FxHashMap<(u32, Site, u32), u32>,
+    /// The node that each call leads to.
+    shortcuts: FxHashMap<Call, u32>,
+    recent: Recent,
     /// The root that a thread last started in.
     last_root: Option<(Path, u32)>,
     /// The weight of the tape being read.
@@ -127,19 +147,55 @@ impl Tree {
     pub fn arrive(&mut self, stack: &mut Stack, facts: &Facts) {
         match std::mem::take(&mut stack.transit) {
             Transit::Call(site) if facts.is_entry => {
-                if stack.callers.len() == DEEPEST {
-                    stack.callers.clear();
-                }
-                stack.callers.push(stack.top);
-                stack.top = Frame::of(self.callee(stack.top.node, site, facts.function));
+                stack.top = Frame::of(self.call(stack, stack.top, site, facts.function));
                 self.nodes[stack.top.node as usize].calls += self.weight;
             }
-            Transit::Return => {
-                let lost = || Frame::of(self.root(stack.thread, facts.function, NodeKind::Folded));
-                stack.top = stack.callers.pop().unwrap_or_else(lost);
-            }
+            Transit::Return => stack.top = self.leave(stack, facts),
             Transit::None | Transit::Call(_) => {}
         }
+    }
+
+    /// Counts all the calls and opcodes of a stretch that began with this stack.
+    pub fn follow(&mut self, stack: &mut Stack, stretch: &Stretch, code: &Code) {
+        let (mut node, mut calls) = (stack.top.node, 0.0);
+        let (mut step, mut work) = (stretch.steps.start, stretch.work.start);
+        let mut count = |seen: &mut Seen, calls: f64, next_step: u64, next_work: u64| {
+            seen.calls += calls;
+            // A signed number becomes a float in one instruction.
+            seen.steps += (next_step - std::mem::replace(&mut step, next_step)) as i64 as f64;
+            seen.work += (next_work - std::mem::replace(&mut work, next_work)) as i64 as f64;
+        };
+        for Transfer { from, to, step, work } in stretch.transfers() {
+            count(&mut self.nodes[node as usize], calls, step, work);
+            (node, calls) = match code[from].flow == Flow::Return {
+                true => (self.leave(stack, &code[to]).node, 0.0),
+                false => (self.call(stack, Frame::of(node), from, code[to].function), 1.0),
+            };
+        }
+        count(&mut self.nodes[node as usize], calls, stretch.steps.end, stretch.work.end);
+        stack.top.node = node;
+    }
+
+    /// Pushes the caller's frame, and gives the callee's node.
+    #[inline(always)]
+    fn call(&mut self, stack: &mut Stack, caller: Frame, site: Site, function: u32) -> u32 {
+        if stack.callers.len() == DEEPEST {
+            stack.callers.clear();
+        }
+        stack.callers.push(caller);
+        let call = Call { caller: caller.node, site, function };
+        let place = (site.0 ^ (caller.node << 4)) as usize % RECENT;
+        if self.recent.0[place].0 != call {
+            self.recent.0[place] = (call, self.look_up(call));
+        }
+        self.recent.0[place].1
+    }
+
+    /// Pops the frame that a return goes back to, at an instruction with these facts.
+    #[inline(always)]
+    fn leave(&mut self, stack: &mut Stack, facts: &Facts) -> Frame {
+        let lost = || Frame::of(self.root(stack.thread, facts.function, NodeKind::Folded));
+        stack.callers.pop().unwrap_or_else(lost)
     }
 
     /// Finds where a thread stands, after it has run unseen. Gives the depth of its stack.
@@ -152,10 +208,7 @@ impl Tree {
         for &site in sites.iter().rev() {
             let function = code[site].function;
             let node = match caller.replace(site) {
-                Some(call) => {
-                    stack.callers.push(stack.top);
-                    self.callee(stack.top.node, call, function)
-                }
+                Some(call) => self.call(stack, stack.top, call, function),
                 None => self.root(stack.thread, function, root),
             };
             stack.top = Frame::of(node);
@@ -163,16 +216,12 @@ impl Tree {
         sites.len()
     }
 
-    #[inline(always)]
-    fn callee(&mut self, caller: u32, site: Site, function: u32) -> u32 {
-        match self.shortcuts.get(&(caller, site, function)) {
-            Some(&node) => node,
-            None => self.first_call(caller, site, function),
+    #[inline(never)]
+    fn look_up(&mut self, call: Call) -> u32 {
+        if let Some(&node) = self.shortcuts.get(&call) {
+            return node;
         }
-    }
-
-    #[cold]
-    fn first_call(&mut self, caller: u32, site: Site, function: u32) -> u32 {
+        let Call { caller, site, function } = call;
         let thread = self.path(caller).thread;
         if self.shortcuts.len() >= MOST_SHORTCUTS {
             return self.root(thread, function, NodeKind::Folded);
@@ -190,10 +239,11 @@ impl Tree {
             true => self.node(path),
             false => self.root(thread, function, NodeKind::Folded),
         };
-        self.shortcuts.insert((caller, site, function), node);
+        self.shortcuts.insert(call, node);
         node
     }
 
+    #[inline(never)]
     fn root(&mut self, thread: u32, function: u32, kind: NodeKind) -> u32 {
         self.node(Path { parent: None, thread, function, site: None, kind })
     }

@@ -41,6 +41,8 @@ pub(super) struct Waits {
     waiting: Vec<Option<(Site, Since)>>,
     /// The opcodes waited since a stack was last walked.
     unplaced_steps: u64,
+    /// Those of them that were skipped, and so are at no site either.
+    skipped_steps: u64,
     /// How long no thread could run.
     pub idle_ns: f64,
 }
@@ -58,6 +60,28 @@ impl Waits {
             Some((site, clock.map_or(progress, |clock| Since::Ticks(clock.read()))));
     }
 
+    /// Ends a thread's wait, and leaves its length for a later one to be charged with. False if it
+    /// is time for one to be, or if this wait must be measured.
+    #[inline(always)]
+    pub fn skip(&mut self, thread: ThreadId, step: u64) -> bool {
+        let due = self.steps_per_walk();
+        let Some(wait) = self.waiting.get_mut(thread.slot as usize) else { return true };
+        let Some((_, Since::Progress(then))) = *wait else { return wait.is_none() };
+        let steps = step - then.steps;
+        let is_short = then.ns == self.idle_ns && self.unplaced_steps + steps < due;
+        if is_short {
+            *wait = None;
+            self.unplaced_steps += steps;
+            self.skipped_steps += steps;
+        }
+        is_short
+    }
+
+    #[inline(always)]
+    fn steps_per_walk(&self) -> u64 {
+        STEPS_PER_WALK * self.waiting.len() as u64
+    }
+
     /// Ends a thread's wait, if it has one, and gives what to charge to its stack.
     ///
     /// Walking a stack at every switch would be slow. So short waits add up until they are worth a
@@ -66,10 +90,13 @@ impl Waits {
     pub fn end(&mut self, thread: ThreadId, step: u64, clock: &Clock) -> Option<Waited> {
         let (site, since) = self.waiting.get_mut(thread.slot as usize)?.take()?;
         let waited = self.so_far(since, step, clock);
-        self.by_site.entry(site.index()).add(waited);
         self.unplaced_steps += waited.steps;
-        let is_due = self.unplaced_steps >= STEPS_PER_WALK * self.waiting.len() as u64;
-        let steps = if is_due { std::mem::take(&mut self.unplaced_steps) } else { 0 };
+        let is_due = self.unplaced_steps >= self.steps_per_walk();
+        let [steps, skipped] = match is_due {
+            true => [&mut self.unplaced_steps, &mut self.skipped_steps].map(std::mem::take),
+            false => [0, 0],
+        };
+        self.by_site.entry(site.index()).add(Waited { steps: waited.steps + skipped, ..waited });
         (is_due || waited.ns > 0.0).then_some(Waited { steps, ns: waited.ns })
     }
 

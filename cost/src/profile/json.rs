@@ -82,9 +82,10 @@ impl Profile {
 
     /// Saves the profile. Opening it again gives the same value, to the last bit of every time.
     pub fn write_json(&self, out: &mut dyn io::Write) -> io::Result<()> {
-        let mut json = serde_json::to_vec(self)?;
-        json.push(b'\n');
-        out.write_all(&json)
+        let mut out = io::BufWriter::with_capacity(1 << 16, out);
+        serde_json::to_writer(&mut out, self)?;
+        io::Write::write_all(&mut out, b"\n")?;
+        io::Write::flush(&mut out)
     }
 
     /// Derives what a profile with only the fixed fields leaves out.
