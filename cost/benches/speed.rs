@@ -1,9 +1,12 @@
 //! `cost` beside other interpreters: `cargo bench --bench speed [-- PART-OR-WORKLOAD...]`.
 //!
-//! The parts are `workloads`, `exact`, `start` and `check`. It needs `lua5.4`, and times `luajit`
-//! if there is one. `INFERNO_ROOT` names an Inferno tree for `check`; with `INFERNO_EMU` and
-//! `INFERNO_LIMBO`, its interpreter and compiler are timed too.
+//! The parts are `workloads`, `exact`, `start`, `check` and `commands`. It needs `lua5.4`, and times
+//! `luajit` if there is one. `INFERNO_ROOT` names an Inferno tree, for `check`. With `INFERNO_EMU`
+//! too, `commands` runs that tree's programs beside Inferno's JIT. With `INFERNO_LIMBO`, Inferno's
+//! compiler and interpreter join the other tables.
 
+#[path = "speed/commands.rs"]
+mod commands;
 mod common;
 
 use common::{cost, name, output, profile, programs, words};
@@ -13,13 +16,19 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-const PARTS: [&str; 4] = ["workloads", "exact", "start", "check"];
+const PARTS: [&str; 5] = ["workloads", "exact", "start", "check", "commands"];
 const ROUNDS: usize = 5;
 const START_ROUNDS: usize = 200;
 /// The workloads' scale in exact mode, which is some fifty times slower.
 const EXACT_SCALE: &str = "1";
 /// A source file counts as large from this many lines.
 const LARGE_FILE: usize = 2000;
+/// The emulator's options for its two ways to run.
+const INTERPRETER: &str = "-c0";
+const JIT: &str = "-c1";
+
+/// Makes a command afresh for each round, or is `None` if there is none to time.
+type Contender<'a> = Option<&'a dyn Fn() -> Command>;
 
 fn main() {
     let (parts, names): (Vec<_>, Vec<_>) =
@@ -41,24 +50,27 @@ fn main() {
     if let Some(root) = var_os("INFERNO_ROOT").filter(|_| wants("check") && names.is_empty()) {
         check(Path::new(&root));
     }
+    if let (Some(root), Some(emulator)) = (var_os("INFERNO_ROOT"), var_os("INFERNO_EMU"))
+        && wants("commands")
+    {
+        commands::run(Path::new(&root), Path::new(&emulator), &names);
+    }
 }
 
 fn with(mut command: Command, words: &[&str], file: &Path) -> Command {
-    command.args(words).arg(file);
+    command.args(words).arg(file).stdin(Stdio::null()).stdout(Stdio::null());
     command
 }
 
 /// The milliseconds of each command in each round, the commands taking turns. `None` for one that
 /// is absent or cannot be started.
-fn interleave(commands: &mut [Option<Command>], rounds: usize) -> Vec<Option<Vec<f64>>> {
+fn interleave(commands: &[Contender], rounds: usize) -> Vec<Option<Vec<f64>>> {
     let mut times = vec![Some(Vec::new()); commands.len()];
     for _ in 0..rounds {
-        for (command, times) in commands.iter_mut().zip(&mut times) {
-            let began = Instant::now();
-            let quiet = |c: &mut Command| {
-                c.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status().ok()
-            };
-            match (command.as_mut().and_then(quiet), times.as_mut()) {
+        for (command, times) in commands.iter().zip(&mut times) {
+            let (command, began) = (command.map(|make| make()), Instant::now());
+            match (command.and_then(|mut c| c.stderr(Stdio::null()).status().ok()), times.as_mut())
+            {
                 (Some(_), Some(times)) => times.push(began.elapsed().as_secs_f64() * 1e3),
                 _ => *times = None,
             }
@@ -68,7 +80,7 @@ fn interleave(commands: &mut [Option<Command>], rounds: usize) -> Vec<Option<Vec
 }
 
 /// Noise only ever adds time, so the best of a few rounds is the steadiest figure.
-fn best(commands: &mut [Option<Command>]) -> Vec<Option<f64>> {
+fn best(commands: &[Contender]) -> Vec<Option<f64>> {
     let least = |times: Vec<f64>| times.into_iter().fold(f64::MAX, f64::min);
     interleave(commands, ROUNDS).into_iter().map(|times| times.map(least)).collect()
 }
@@ -107,16 +119,24 @@ fn limbo(source: &Path) -> Option<Command> {
     Some(limbo)
 }
 
-/// Inferno's interpreter, which kills its process group as it ends, and so is given its own session.
-fn emulator(program: &Path) -> Option<Command> {
-    let (emulator, mut limbo) = (var_os("INFERNO_EMU")?, limbo(program)?);
-    output(&mut limbo);
-    let mut root = std::ffi::OsString::from("-r");
-    root.push(var_os("INFERNO_ROOT")?);
+/// Inferno's emulator, running a shell script. It kills its process group as it ends, so it is given
+/// a session of its own; and its JIT needs memory that is both writable and executable.
+fn emulator(program: &Path, root: &Path, mode: &str, script: &str) -> Command {
+    let mut root_option = std::ffi::OsString::from("-r");
+    root_option.push(root);
     let mut command = Command::new("setsid");
-    command.arg("-w").arg(emulator).arg("-c0").arg(root);
-    command.args(["/dis/sh.dis", "-c", "/cost-benchmark.dis; echo halt >/dev/sysctl"]);
-    Some(command)
+    command.args(["-w", "setarch", "-X"]).arg(program).arg(root_option);
+    command.args([mode, "-pheap=512m", "-pmain=512m", "/dis/sh.dis", "-c"]);
+    command.arg(format!("{script}; echo halt >/dev/sysctl"));
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+}
+
+/// Compiles a workload with Inferno's compiler, and gives a way to run it in Inferno's interpreter.
+fn interpreted(program: &Path) -> Option<impl Fn() -> Command> {
+    let (emu, root) = (var_os("INFERNO_EMU")?, var_os("INFERNO_ROOT")?);
+    output(&mut limbo(program)?);
+    Some(move || emulator(emu.as_ref(), root.as_ref(), INTERPRETER, "/cost-benchmark.dis"))
 }
 
 fn workloads(folder: &str, programs: &[PathBuf]) {
@@ -125,15 +145,16 @@ fn workloads(folder: &str, programs: &[PathBuf]) {
     table(programs, |program| {
         let (twin, expected) = (program.with_extension("lua"), program.with_extension("out"));
         let expected = std::fs::read_to_string(expected).expect("a workload has its output");
-        assert_eq!(output(&mut with(cost(), &["run"], program)), expected);
-        assert_eq!(output(&mut with(Command::new("lua5.4"), &[], &twin)), expected);
-        let times = best(&mut [
-            Some(with(cost(), &["run"], program)),
-            Some(with(Command::new("lua5.4"), &[], &twin)),
-            Some(with(Command::new("luajit"), &["-joff"], &twin)),
-            emulator(program),
-            Some(with(cost(), &["--mode", "sample"], program)),
-            Some(with(cost(), &["--mode", "count"], program)),
+        assert_eq!(output(cost().arg("run").arg(program)), expected);
+        assert_eq!(output(Command::new("lua5.4").arg(&twin)), expected);
+        let inferno = interpreted(program);
+        let times = best(&[
+            Some(&|| with(cost(), &["run"], program)),
+            Some(&|| with(Command::new("lua5.4"), &[], &twin)),
+            Some(&|| with(Command::new("luajit"), &["-joff"], &twin)),
+            inferno.as_ref().map(|make| make as _),
+            Some(&|| with(cost(), &["--mode", "sample"], program)),
+            Some(&|| with(cost(), &["--mode", "count"], program)),
         ]);
         let ratio = |(over, under): (usize, usize)| Some(times[over]? / times[under]?);
         let ratios = [(0, 1), (2, 1), (3, 1), (4, 0), (5, 0)].map(ratio);
@@ -152,12 +173,13 @@ fn exact(folder: &str, programs: &[PathBuf]) {
     table(programs, |program| {
         let counted = profile("count", program, &[EXACT_SCALE]);
         let steps = counted.instructions.iter().map(|i| i.count).sum::<u64>() as f64 / 1e6;
-        let mut commands = [&["run"][..], &["--mode", "exact"]].map(|words| {
+        let scaled = |words: &[&str]| {
             let mut command = with(cost(), words, program);
             command.arg(EXACT_SCALE);
-            Some(command)
-        });
-        let (times, read) = (best(&mut commands), clock_read_ns());
+            command
+        };
+        let times = best(&[Some(&|| scaled(&["run"])), Some(&|| scaled(&["--mode", "exact"]))]);
+        let read = clock_read_ns();
         let added = times[1].zip(times[0]).map(|(exact, plain)| (exact - plain) / steps);
         let ratio = added.zip(read).map(|(added, read)| added / read);
         vec![Some(steps), times[0].map(|ms| ms / steps), added, read, ratio]
@@ -169,13 +191,13 @@ fn start() {
     let (hello, twin) = (folder.path().join("hello.b"), folder.path().join("hello.lua"));
     std::fs::write(&hello, include_str!("hello.b")).expect("it can be written");
     std::fs::write(&twin, "print('hello, world')\n").expect("it can be written");
-    let mut commands = [
-        Some(with(cost(), &["run"], &hello)),
-        Some(with(Command::new("lua5.4"), &[], &twin)),
-        Some(with(cost(), &["-f", "bench.b", "-s"], "bench".as_ref())),
+    let commands: [Contender; 3] = [
+        Some(&|| with(cost(), &["run"], &hello)),
+        Some(&|| with(Command::new("lua5.4"), &[], &twin)),
+        Some(&|| with(cost(), &["-f", "bench.b", "-s"], "bench".as_ref())),
     ];
     heading("whole process", &["hello", "in Lua", "the paper"]);
-    row("median, ms", interleave(&mut commands, START_ROUNDS).into_iter().map(|t| t.map(median)));
+    row("median, ms", interleave(&commands, START_ROUNDS).into_iter().map(|t| t.map(median)));
 }
 
 fn sources(folder: &Path, found: &mut Vec<PathBuf>) {
@@ -195,12 +217,16 @@ fn check(root: &Path) {
     let (mut count, mut lines, mut ms) = (0, 0, [Some(0.0); 2]);
     for file in files {
         let length = std::fs::read(&file).map_or(0, |text| text.split(|&b| b == b'\n').count());
-        let mut ours = cost();
-        ours.arg("check").arg("--root").arg(root).arg(&file).stderr(Stdio::null());
-        if length < LARGE_FILE || !ours.status().is_ok_and(|status| status.success()) {
+        let ours = || {
+            let mut command = cost();
+            command.arg("check").arg("--root").arg(root).arg(&file).stderr(Stdio::null());
+            command
+        };
+        if length < LARGE_FILE || !ours().status().is_ok_and(|status| status.success()) {
             continue;
         }
-        let times = best(&mut [Some(ours), limbo(&file)]);
+        let theirs = || limbo(&file).expect("it was made before");
+        let times = best(&[Some(&ours), limbo(&file).map(|_| &theirs as _)]);
         (count, lines) = (count + 1, lines + length);
         ms = [0, 1].map(|who| Some(ms[who]? + times[who]?));
     }

@@ -14,7 +14,6 @@ trials![
     what_built_ins_hold_counts_against_the_limit,
     the_time_limit_ends_a_long_built_in,
     the_time_limit_ends_a_wait_for_a_reader,
-    dispatch_does_not_grow_the_hosts_stack,
 ];
 
 /// Runs `main.b` plain and profiled, and checks that each ends for this reason.
@@ -53,15 +52,6 @@ fn the_memory_limit_covers_threads_and_globals() {
     ends(&scratch, "--max-memory 8M", "memory limit");
     scratch.write("main.b", program("table := array[10000000] of big;", "table[0] = big 1;"));
     scratch.cost("run --max-memory 8M main").exits(1).complains("memory limit");
-}
-
-/// A time slice of handlers that called one another, rather than jumped, would not fit.
-fn dispatch_does_not_grow_the_hosts_stack() {
-    let scratch = Scratch::new();
-    for name in ["channels", "expr", "lists", "nbody", "strings"] {
-        scratch.copy(&data(&format!("workloads/{name}.b")));
-        scratch.shell(&format!("ulimit -s 384; cost run {name} 1")).succeeds().shows(name);
-    }
 }
 
 fn the_systems_memory_limit_is_survived() {

@@ -19,6 +19,7 @@ mod files;
 mod generated;
 mod limits;
 mod loading;
+mod machine;
 mod memory;
 mod paper;
 mod reports;
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
         files::trials(),
         limits::trials(),
         loading::trials(),
+        machine::trials(),
         memory::trials(),
         paper::trials(),
         reports::trials(),

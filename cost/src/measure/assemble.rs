@@ -88,7 +88,7 @@ impl Recorder {
         };
         let (clock, steps) = (&self.tape.clock, self.regions.steps(vm));
         let dispatch_ns = if self.settings.raw { 0.0 } else { null.dispatch_ns };
-        let times = Times::new(findings, vm, &profile.instructions, dispatch_ns);
+        let times = Times::new(findings, dispatch_ns);
         let sums = times.fill(&mut profile.instructions, &self.code);
         let total_ns: f64 =
             profile.instructions.iter().filter_map(|instruction| instruction.total_ns).sum();

@@ -127,7 +127,8 @@ mod tests {
 
     /// An instruction that ran wholly before an observer whose gap was 1,000 ns.
     fn watched(count: u64, alone_ns: f64, observations: u32) -> Evidence {
-        let observed = Observed::once(1000.0).part(observations.into());
+        let mut observed = Observed::default();
+        (0..observations).for_each(|_| observed += Observed::once(1000.0));
         Evidence { count, alone_ns, watched: count, observed, ..Evidence::default() }
     }
 

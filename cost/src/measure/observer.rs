@@ -38,11 +38,6 @@ impl Observed {
     pub fn stretched(self, factor: f64) -> Observed {
         Observed { ns: self.ns * factor, squares: self.squares * factor * factor }
     }
-
-    /// This fraction of them.
-    pub fn part(self, fraction: f64) -> Observed {
-        Observed { ns: self.ns * fraction, squares: self.squares * fraction }
-    }
 }
 
 impl std::ops::AddAssign for Observed {

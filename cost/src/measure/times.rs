@@ -7,9 +7,7 @@ use super::moments::Spent;
 use super::observations::Parts;
 use super::recorder::FIRST_EXECUTIONS;
 use crate::profile::Instruction;
-use cost_vm::code::Effort;
-use cost_vm::{Site, Vm};
-use rustc_hash::FxHashMap;
+use cost_vm::Site;
 
 /// What the rows add up to.
 #[derive(Default)]
@@ -26,30 +24,11 @@ pub(super) struct Sums {
 pub(super) struct Times<'a> {
     findings: &'a Findings,
     dispatch_ns: f64,
-    live: FxHashMap<Site, Parts>,
-    replayed: FxHashMap<Site, Parts>,
 }
 
 impl<'a> Times<'a> {
-    pub fn new(
-        findings: &'a Findings,
-        vm: &Vm,
-        instructions: &[Instruction],
-        dispatch_ns: f64,
-    ) -> Self {
-        // Native calls and frees have marks of their own, so their stamps say nothing of a group's time.
-        let weight = |first: Site, member: Site| {
-            let (kept, unusual) = (findings.stamps.kept(member), findings.stamps.unusual(member));
-            let own_ns =
-                (kept.sum - unusual.freeing_ns - unusual.switching_ns) / kept.count.max(1) as f64;
-            let may_be_native = vm.instruction(member).op.effort() == Effort::MayBeBuiltin;
-            let executions =
-                instructions[member.index()].count.min(instructions[first.index()].count);
-            executions as f64 * (dispatch_ns + if may_be_native { 0.0 } else { own_ns.max(0.0) })
-        };
-        let live = findings.observations.by_instruction(vm, weight);
-        let replayed = findings.replays.observations.by_instruction(vm, weight);
-        Times { findings, dispatch_ns, live, replayed }
+    pub fn new(findings: &'a Findings, dispatch_ns: f64) -> Self {
+        Times { findings, dispatch_ns }
     }
 
     /// What is known of an instruction that ran `count` times.
@@ -57,7 +36,8 @@ impl<'a> Times<'a> {
         let Findings { stamps, replays, .. } = self.findings;
         let (kept, unusual) = (stamps.kept(site), stamps.unusual(site));
         let alone_ns = kept.mean().max(0.0) + self.dispatch_ns;
-        let mut parts = self.live.get(&site).copied().unwrap_or_default();
+        let mut parts =
+            self.findings.observations.instructions.get(&site).copied().unwrap_or_default();
         let mut watched = count.saturating_sub(kept.count + unusual.set_aside);
         let replayed = replays.counts.get(site.index()).copied().unwrap_or(0);
         // A replay has no outside world, and finds warm what the run found cold.
@@ -67,7 +47,15 @@ impl<'a> Times<'a> {
             Spent { count: kept.count, ns: alone_ns * kept.count as f64 }
         } else if replayed > 0 && !is_slow {
             watched += replayed;
-            parts.add(self.replayed.get(&site).copied().unwrap_or_default());
+            parts.add(
+                self.findings
+                    .replays
+                    .observations
+                    .instructions
+                    .get(&site)
+                    .copied()
+                    .unwrap_or_default(),
+            );
             Spent::default()
         } else {
             unusual.slow

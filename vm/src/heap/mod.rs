@@ -19,6 +19,7 @@ mod text;
 
 pub(crate) use array::Packing;
 pub(crate) use object::{Form, Header, Object, SLOT};
+pub(crate) use release::{MOST_RELEASED_LATER, copy_slots};
 pub(crate) use shapes::{Origin, Shape, pointer_offsets};
 pub(crate) use string::Str;
 pub(crate) use text::{Text, compare_bytes};
@@ -37,6 +38,9 @@ const CHUNK_BYTES: usize = 16 * 1024;
 const LARGE_PREFIX: usize = 2 * SLOT;
 /// Growth that is worth telling a probe about, since the host will have to find pages for it.
 const NOTABLE_BYTES: usize = CHUNK_BYTES;
+const PAGE_BYTES: usize = 4096;
+/// Anything larger may well be used only here and there, so its pages are left until they are.
+const LARGEST_TOUCHED: usize = 64 << 20;
 /// A heap smaller than this is never searched for cycles.
 const FIRST_COLLECTION_BYTES: usize = 8 << 20;
 
@@ -76,7 +80,15 @@ impl RawMemory {
         let layout = Layout::from_size_align(bytes.max(1), SLOT).map_err(|_| OutOfMemory)?;
         // SAFETY: the size is not zero.
         let start = unsafe { alloc::alloc_zeroed(layout) };
-        if start.is_null() { Err(OutOfMemory) } else { Ok(RawMemory { start, bytes }) }
+        if start.is_null() {
+            return Err(OutOfMemory);
+        }
+        // A fresh page that is read before it is written faults twice, so write to each now.
+        for page in (0..if bytes <= LARGEST_TOUCHED { bytes } else { 0 }).step_by(PAGE_BYTES) {
+            // SAFETY: that byte is in the new memory.
+            unsafe { start.add(page).write_volatile(0) };
+        }
+        Ok(RawMemory { start, bytes })
     }
 }
 
@@ -151,7 +163,7 @@ impl Heap {
             chunks: Vec::new(),
             large: Vec::new(),
             large_bytes: 0,
-            dying: Vec::new(),
+            dying: Vec::with_capacity(MOST_RELEASED_LATER),
             reserved: budget.account(),
             budget,
             collect_at: FIRST_COLLECTION_BYTES,

@@ -3,6 +3,9 @@
 use super::{Form, Heap, Object, SLOT, Shape};
 use crate::work;
 
+/// How many references can wait in [`Heap::release_later`].
+pub(crate) const MOST_RELEASED_LATER: usize = 16;
+
 impl Heap {
     /// Drops a reference.
     ///
@@ -15,6 +18,32 @@ impl Heap {
             if object.decrement() {
                 self.free(object);
             }
+        }
+    }
+
+    /// Drops a reference, and says whether that left an object for [`free_dying`](Self::free_dying).
+    ///
+    /// # Safety
+    /// As for [`release`](Self::release), and fewer than [`MOST_RELEASED_LATER`] are waiting.
+    #[inline(always)]
+    pub(crate) unsafe fn release_later(&mut self, object: Object) -> bool {
+        // SAFETY: the caller's promise, and the queue was made with that much room.
+        unsafe {
+            let is_dead = object.decrement();
+            if is_dead {
+                std::hint::cold_path();
+                std::hint::assert_unchecked(self.dying.len() < self.dying.capacity());
+                self.dying.push(object);
+            }
+            is_dead
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn free_dying(&mut self) {
+        if let Some(dead) = self.dying.pop() {
+            // SAFETY: only objects whose last reference has gone are queued.
+            unsafe { self.free_all(dead) };
         }
     }
 
@@ -49,7 +78,18 @@ impl Heap {
         // SAFETY: the caller's promise.
         unsafe {
             debug_assert_eq!(object.header().references, 0);
-            if is_leaf(object) { self.deallocate(object) } else { self.free_all(object) }
+            if is_leaf(object) {
+                self.deallocate(object);
+            } else if object.header().form == Form::Slice
+                && (*object.slice_root()).header().references > 1
+            {
+                // The commonest of the rest: a slice that was made for one call or copy.
+                _ = (*object.slice_root()).decrement();
+                self.deallocate(object);
+                self.add_work(work::FREED_OBJECT.of(1) + work::FREED_POINTER.of(1));
+            } else {
+                self.free_all(object);
+            }
         }
     }
 
@@ -155,9 +195,7 @@ impl Heap {
             self.add_work(
                 work::BYTE.of(count * bytes) + work::POINTER.of(2 * count * pointers.len()),
             );
-            if let Some(dead) = self.dying.pop() {
-                self.free_all(dead);
-            }
+            self.free_dying();
         }
     }
 
@@ -207,7 +245,7 @@ impl Heap {
 /// # Safety
 /// Both are `N` slots that hold no pointers.
 #[inline(always)]
-unsafe fn copy_slots<const N: usize>(from: *const u8, to: *mut u8) {
+pub(crate) unsafe fn copy_slots<const N: usize>(from: *const u8, to: *mut u8) {
     // SAFETY: the caller's promise.
     unsafe {
         let half = |index| from.cast::<u32>().add(index).read_volatile();

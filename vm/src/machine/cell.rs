@@ -3,6 +3,7 @@
 
 use super::Vm;
 use super::exit::Exit;
+use super::marker::MarkerPtr;
 use super::probe::{Callee, Site};
 use crate::code::{Allocation, CaseArms, Op};
 use crate::heap::{Header, Packing, Shape};
@@ -13,7 +14,7 @@ pub struct Cell {
     /// Runs this instruction, and any fused with it, in a threaded run.
     pub handler: Handler,
     /// `a`, `b` and `c`. Each is read as its mode says.
-    pub operands: [OperandBits; 3],
+    pub operands: Operands,
     pub modes: [Mode; 3],
     pub op: Op,
     pub variant: Variant,
@@ -27,23 +28,39 @@ const _: () = assert!(size_of::<Cell>() == 64, "a cell is one cache line");
 
 /// Threaded code takes the fields of [`Cpu`](super::cpu::Cpu) as arguments, so that they stay in
 /// the processor's registers.
-pub type Handler = unsafe fn(*mut Cell, *mut u8, *mut Vm, isize, MaybeUninit<u64>, f64) -> Exit;
+pub type Handler =
+    unsafe fn(*mut Cell, *mut u8, *mut Vm, isize, MaybeUninit<u64>, f64, MarkerPtr) -> Exit;
 
-/// An addressing mode: where an operand is.
+/// An addressing mode: where an operand is. Modes that are reached alike share a bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum Mode {
     /// In the cell itself.
-    Immediate,
+    Immediate = 0,
     /// In the frame, or in a frame that it has opened.
-    Local,
+    Local = Mode::IN_FRAME,
     /// In the module's data.
-    Global,
+    Global = Mode::IN_MODULE,
     /// In the object or element that a local points to.
-    Field,
+    Field = Mode::IN_OBJECT,
+    /// A local or global whose offset needs more than 16 bits.
+    FarLocal = Mode::IN_FRAME | 0x10,
+    FarGlobal = Mode::IN_MODULE | 0x10,
     /// A `Local` whose value is also in an accumulator; see `specialise/`.
-    Accumulator,
+    Accumulator = Mode::IN_FRAME | 0x20,
     /// A `Field` whose pointer is also in the accumulator.
-    AccumulatorField,
+    AccumulatorField = Mode::IN_OBJECT | 0x20,
+}
+
+impl Mode {
+    pub const IN_FRAME: u8 = 1;
+    pub const IN_MODULE: u8 = 2;
+    pub const IN_OBJECT: u8 = 4;
+
+    #[inline(always)]
+    pub fn is(self, place: u8) -> bool {
+        self as u8 & place != 0
+    }
 }
 
 /// Which of an opcode's routines suits an instruction, for the few that have more than one.
@@ -56,8 +73,10 @@ pub enum Variant {
     Borrow,
     /// `movp` of a local that is not needed again.
     Spent,
-    /// `case` with a jump for each value.
+    /// `case` with a table of all its values.
     Dense,
+    /// A copy of a tuple or adt of at most [`SMALL_VALUE`] slots.
+    Small,
     /// `mframe` through a function reference.
     Reference,
     /// `movpc` of a function of another module.
@@ -68,52 +87,70 @@ pub enum Variant {
     Frame32,
 }
 
-/// An offset, an immediate, or a field's two offsets. Any bits are valid as each.
-#[derive(Clone, Copy)]
-pub union OperandBits {
-    offset: u32,
-    immediate: i32,
-    field: FieldOffsets,
-}
-
-#[derive(Clone, Copy)]
-pub struct FieldOffsets {
-    /// Of the pointer, in the frame.
-    pub pointer: u16,
-    /// Of the field, in what that points to.
-    pub field: u16,
-}
+/// An offset, an immediate, or a field's two offsets.
+#[derive(Clone, Copy, Default)]
+pub struct OperandBits(u32);
 
 impl OperandBits {
     pub fn from_offset(offset: usize) -> Self {
-        OperandBits { offset: offset as u32 }
+        OperandBits(offset as u32)
     }
 
     pub fn from_immediate(immediate: i32) -> Self {
-        OperandBits { immediate }
+        OperandBits(immediate as u32)
     }
 
+    /// From the offset of a pointer in the frame, and of a field in what that points to.
     pub fn from_field(pointer: usize, field: usize) -> Self {
         debug_assert!(pointer.max(field) <= u16::MAX.into());
-        OperandBits { field: FieldOffsets { pointer: pointer as u16, field: field as u16 } }
+        OperandBits((pointer | field << 16) as u32)
     }
 
     #[inline(always)]
-    pub fn offset(&self) -> usize {
-        // SAFETY: every member is four bytes of plain integers.
-        unsafe { self.offset as usize }
+    pub fn offset(self) -> usize {
+        self.0 as usize
     }
 
     #[inline(always)]
-    pub fn immediate(&self) -> i32 {
-        // SAFETY: as for `offset`.
-        unsafe { self.immediate }
+    pub fn immediate(self) -> i32 {
+        self.0 as i32
+    }
+}
+
+/// Three operands, arranged so that most instructions need just one load from the cell: the number
+/// of loads is what limits a handler's speed.
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
+pub struct Operands {
+    /// From the lowest bit: the low halves of `a` and `c`, then all of `b`.
+    near: u64,
+    /// The high halves of `a` and `c`.
+    high: [u16; 2],
+}
+
+impl Operands {
+    pub fn new([OperandBits(a), OperandBits(b), OperandBits(c)]: [OperandBits; 3]) -> Operands {
+        let near = u64::from(a as u16) | u64::from(c as u16) << 16 | u64::from(b) << 32;
+        Operands { near, high: [(a >> 16) as u16, (c >> 16) as u16] }
     }
 
+    /// Operand `a`, `b` or `c`, for an `n` of 0, 1 or 2.
     #[inline(always)]
-    pub fn field(&self) -> &FieldOffsets {
-        // SAFETY: as for `offset`.
-        unsafe { &self.field }
+    pub fn get(&self, n: usize) -> OperandBits {
+        let halves = (self.near_offset(n) | self.field_offset(n) << 16) as u32;
+        OperandBits(if n == 1 { (self.near >> 32) as u32 } else { halves })
+    }
+
+    /// The offset of a local or global that is not far, or of a field's pointer.
+    #[inline(always)]
+    pub fn near_offset(&self, n: usize) -> usize {
+        ((self.near >> [0, 32, 16][n]) as u16).into()
+    }
+
+    /// The offset of a field in what its pointer leads to.
+    #[inline(always)]
+    pub fn field_offset(&self, n: usize) -> usize {
+        if n == 1 { (self.near >> 48) as usize } else { self.high[n / 2].into() }
     }
 }
 
@@ -123,6 +160,7 @@ pub enum Detail {
     None,
     Jump(Jump),
     Case(CaseTable),
+    DenseCase(DenseTable),
     /// For `call`, its callee. For `mcall` it is an inline cache: the last compiled function that
     /// it called, and the table of the handle that led there.
     Call {
@@ -147,12 +185,22 @@ pub struct Jump {
 
 #[derive(Clone, Copy)]
 pub struct CaseTable {
-    /// One for each arm or, if it is [`Variant::Dense`], each value from `lowest`. Then the default.
+    /// One for each arm, then the default.
     pub jumps: *mut Jump,
     /// The default's place in `jumps`.
     pub default: u32,
-    pub lowest: i32,
     pub arms: *const CaseArms,
+}
+
+#[derive(Clone, Copy)]
+pub struct DenseTable {
+    /// As in a [`CaseTable`].
+    pub jumps: *mut Jump,
+    pub default: u16,
+    /// For `span` values from `lowest`, and then for any other, a place in `jumps`.
+    pub arms: *const u16,
+    pub lowest: i32,
+    pub span: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -162,11 +210,15 @@ pub struct FrameInfo {
     pub pointers: u64,
 }
 
+pub const SMALL_VALUE: usize = u16::BITS as usize;
+
 /// The type of the value that an instruction copies, or makes room for.
 #[derive(Clone, Copy)]
 pub struct TypeInfo {
     pub slots: u16,
     pub shape: Shape,
+    /// A bit for each of the first [`SMALL_VALUE`] slots that holds a pointer.
+    pub pointers: u16,
     /// The bytes that it takes in an array.
     pub stride: u16,
     /// The header of the record or list cell that the instruction makes, if any.
@@ -213,6 +265,7 @@ impl Cell {
     accessors! {
         jump(&mut) -> &mut Jump: Detail::Jump(jump) => jump;
         case_table(&) -> CaseTable: Detail::Case(table) => *table;
+        dense_table(&) -> &DenseTable: Detail::DenseCase(table) => table;
         callee_entry(&mut) -> &mut Jump: Detail::Call { entry, .. } => entry;
         callee_extent(&) -> usize: Detail::Call { extent, .. } => *extent as usize;
         cached_targets(&) -> *const Target: Detail::Call { targets, .. } => *targets;
@@ -226,7 +279,7 @@ impl Cell {
     #[inline(always)]
     pub fn open_frame_offset(&self) -> usize {
         debug_assert_ne!(self.op.frame_use(), crate::code::FrameUse::None);
-        self.operands[1].offset()
+        self.operands.get(1).offset()
     }
 
     /// The slots of the record or list cell that each execution makes, if it makes one.

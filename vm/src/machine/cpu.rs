@@ -1,8 +1,9 @@
 //! The registers of the running thread, and the few things that every opcode does with them.
 
+use super::Vm;
 use super::cell::{Cell, Jump};
 use super::exit::{Exit, OpResult, Trap, trap};
-use super::{Doing, Vm};
+use super::marker::MarkerPtr;
 use crate::heap::{Heap, Object};
 use std::mem::MaybeUninit;
 
@@ -24,6 +25,7 @@ pub struct Cpu {
     /// The last integer or pointer written to a local, and the last real; see `specialise/`.
     pub accumulator: MaybeUninit<u64>,
     pub real_accumulator: f64,
+    pub marker: MarkerPtr,
 }
 
 /// How an instruction that is complete left its cell.
@@ -41,13 +43,14 @@ impl Cpu {
         limit: 0,
         accumulator: MaybeUninit::uninit(),
         real_accumulator: 0.0,
+        marker: MarkerPtr::NONE,
     };
 
     /// A copy of the registers that a VM has saved. Using the VM in any other way ends their life.
     #[inline(always)]
     pub fn of(vm: &mut Vm) -> Cpu {
-        let saved = vm.cpu;
-        Cpu { vm, ..saved }
+        let (saved, marker) = (vm.cpu, vm.marker.as_ptr());
+        Cpu { vm, marker, ..saved }
     }
 
     /// # Safety
@@ -96,9 +99,26 @@ impl Cpu {
         self.limit.wrapping_sub(self.ip as isize) >> CELL.ilog2()
     }
 
+    /// The dispatcher asks this after each jump, call and return. Only there can a time slice end.
+    #[inline(always)]
+    pub fn has_fuel(&self) -> bool {
+        // A 32-bit address may wrap round when fuel is added to it.
+        if cfg!(target_pointer_width = "64") {
+            self.limit > self.ip as isize
+        } else {
+            self.fuel() > 0
+        }
+    }
+
     #[inline(always)]
     pub fn set_fuel(&mut self, fuel: isize) {
         self.limit = (self.ip as isize).wrapping_add(fuel * CELL);
+    }
+
+    /// Says that nothing will read the accumulators' values, which frees their registers.
+    #[inline(always)]
+    pub fn drop_accumulators(&mut self) {
+        (self.accumulator, self.real_accumulator) = (MaybeUninit::uninit(), 0.0);
     }
 
     #[inline(always)]
@@ -107,13 +127,12 @@ impl Cpu {
         Route::Straight
     }
 
-    /// Goes on at another cell. Every jump, call and return ends here, and only here can a time
-    /// slice end.
+    /// Goes on at another cell. Every jump, call and return ends here.
     #[inline(always)]
-    pub fn transfer(&mut self, to: *mut Cell) -> OpResult<Route> {
+    pub fn transfer(&mut self, to: *mut Cell) -> Route {
         let left = self.limit.wrapping_sub((self.ip as isize).wrapping_add(CELL));
         (self.ip, self.limit) = (to, left.wrapping_add(to as isize));
-        if left <= 0 { trap(Trap::Exit(Exit::Checkpoint)) } else { Ok(Route::Jumped) }
+        Route::Jumped
     }
 
     /// Jumps to the instruction's label.
@@ -121,7 +140,7 @@ impl Cpu {
     /// # Safety
     /// The registers are live, and the instruction has a label.
     #[inline(always)]
-    pub unsafe fn jump(&mut self) -> OpResult<Route> {
+    pub unsafe fn jump(&mut self) -> Route {
         // SAFETY: the caller's promise.
         let to = unsafe { self.cell_mut().jump() }.take();
         self.transfer(to)
@@ -155,18 +174,23 @@ impl Cpu {
         Ok(())
     }
 
-    /// Marks where the thread is, and calls the handler there.
+    /// Tells an observer that the instruction at `ip` is running.
     ///
     /// # Safety
     /// The registers are live.
     #[inline(always)]
-    pub unsafe fn call_handler(mut self) -> Exit {
-        let Cpu { ip, fp, vm, limit, accumulator, real_accumulator } = self;
+    pub unsafe fn mark(&self) {
+        // SAFETY: the VM keeps its marker alive.
+        unsafe { self.marker.set_running(self.ip) };
+    }
+
+    /// # Safety
+    /// The registers are live.
+    #[inline(always)]
+    pub unsafe fn call_handler(self) -> Exit {
+        let Cpu { ip, fp, vm, limit, accumulator, real_accumulator, marker } = self;
         // SAFETY: a cell's handler was chosen for it, and takes live registers.
-        unsafe {
-            self.vm().marker.set(ip, Doing::Running);
-            (self.cell().handler)(ip, fp, vm, limit, accumulator, real_accumulator)
-        }
+        unsafe { (self.cell().handler)(ip, fp, vm, limit, accumulator, real_accumulator, marker) }
     }
 }
 
@@ -179,8 +203,11 @@ impl Jump {
     }
 }
 
-/// The host's stack pointer. Where it cannot be read this is 0, which is never above a floor, so
-/// every handler returns to the loop.
+/// Whether [`host_stack`] works here. Where it does not, every handler returns to the loop.
+pub const CAN_READ_HOST_STACK: bool =
+    cfg!(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)));
+
+/// The host's stack pointer, or 0.
 #[inline(always)]
 pub fn host_stack() -> usize {
     #[allow(unused_mut, unused_assignments)]
@@ -196,4 +223,33 @@ pub fn host_stack() -> usize {
         std::arch::asm!("mov {:x}, sp", out(reg) address, options(nomem, nostack, preserves_flags));
     }
     address
+}
+
+/// Gives `arm` back by way of a jump, which the processor predicts.
+///
+/// Every operand is found through `ip`. If `ip` were worked out from the value that a `case` tests,
+/// nothing after the `case` could start until that value was known.
+#[inline(always)]
+pub fn predicted(arm: usize) -> usize {
+    macro_rules! by_jump {
+        ($($n:literal)*) => {
+            match arm {
+                $($n => opaque($n),)*
+                _ => arm,
+            }
+        };
+    }
+    by_jump!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31)
+}
+
+/// Hides a constant, so that the compiler cannot turn it back into what it was compared with.
+#[inline(always)]
+#[allow(unused_mut)]
+fn opaque(mut value: usize) -> usize {
+    // SAFETY: it is only a comment.
+    #[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), not(miri)))]
+    unsafe {
+        std::arch::asm!("/* {} */", inout(reg) value, options(nomem, nostack, preserves_flags));
+    }
+    value
 }

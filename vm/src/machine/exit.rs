@@ -14,6 +14,8 @@ pub enum Trap {
     Free,
     /// Free the object in `Vm::held`, then run the instruction again.
     FreeAndRetry,
+    /// Free the objects that were given to `Heap::release_later`. The instruction is then complete.
+    FreeLater,
     /// Give the heap a free object of the size that the instruction makes, then run it again.
     Refill,
     /// Make the stack large enough for this call, then run it again.
@@ -93,7 +95,7 @@ impl Trap {
     #[inline(always)]
     pub fn is_before_running(self) -> bool {
         match self {
-            Trap::Free => false,
+            Trap::Free | Trap::FreeLater => false,
             Trap::FreeAndRetry | Trap::Refill | Trap::GrowStack | Trap::CacheMiss => true,
             Trap::Exit(exit) => !exit.has_run(),
         }

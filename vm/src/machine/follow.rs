@@ -1,5 +1,7 @@
 //! A log of the calls and returns in one stretch, for a probe that follows them at nearly full speed.
 
+use super::cell::Cell;
+use super::cpu::Cpu;
 use super::probe::Site;
 use std::ops::Range;
 
@@ -23,20 +25,21 @@ pub struct Stretch {
     pub work: Range<u64>,
     /// The step at which the fuel would have run out.
     fuel_end: u64,
-    /// Each transfer, with the fuel that was left before it and the heap's meter of work.
-    /// There is no room unless one is wanted.
-    log: Vec<(Site, Site, i32, u64)>,
+    /// Each transfer's two cells, with [`Cpu::limit`] before it and the heap's meter of work. They
+    /// are logged as they are, so that a handler needs no more registers. There is no room unless
+    /// one is wanted.
+    log: Vec<(*mut Cell, *mut Cell, isize, u64)>,
 }
 
 impl Stretch {
     #[inline]
     pub fn transfers(&self) -> impl Iterator<Item = Transfer> {
-        let step = |fuel: i32| self.fuel_end.wrapping_add_signed(1 - i64::from(fuel));
-        self.log.iter().map(move |&(from, to, fuel, metered)| Transfer {
-            from,
-            to,
-            step: step(fuel),
-            work: step(fuel) + metered,
+        self.log.iter().map(|&(ip, to, limit, metered)| {
+            let fuel = Cpu { ip, limit, ..Cpu::IDLE }.fuel();
+            let step = self.fuel_end.wrapping_add_signed(1 - fuel as i64);
+            // SAFETY: a stretch with a log is only ever borrowed from the VM that has these cells.
+            let (from, to) = unsafe { ((*ip).site, (*to).site) };
+            Transfer { from, to, step, work: step + metered }
         })
     }
 
@@ -54,9 +57,9 @@ impl Stretch {
     }
 
     #[inline(always)]
-    pub(super) fn log(&mut self, from: Site, to: Site, fuel: isize, metered: u64) {
+    pub(super) fn log(&mut self, from: *mut Cell, to: *mut Cell, limit: isize, metered: u64) {
         if self.has_room() {
-            self.log.push((from, to, fuel as i32, metered));
+            self.log.push((from, to, limit, metered));
         }
     }
 

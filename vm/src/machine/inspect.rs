@@ -40,11 +40,6 @@ impl Vm {
         self.program.sites[site.index()].plan.is_fused
     }
 
-    /// The instructions that one dispatch to this one runs, in order. All are on its line.
-    pub fn fused_group(&self, first: Site) -> impl Iterator<Item = Site> {
-        self.program.fused_group(first)
-    }
-
     /// Such as `fib` or `Sys.read`.
     pub fn callee_name(&self, callee: Callee) -> String {
         match callee {

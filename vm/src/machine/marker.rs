@@ -1,6 +1,6 @@
 //! One word that says where a VM is, for another thread to read at any moment.
 //!
-//! Each dispatch stores its cell's address there. A store becomes visible only when all before it
+//! Each instruction stores its cell's address there. A store becomes visible only when all before it
 //! has retired, so the word names the instruction that the processor is waiting for.
 
 use super::cell::Cell;
@@ -21,7 +21,7 @@ pub struct Mark(usize);
 /// What a VM is doing for the instruction that a [`Mark`] names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Doing {
-    /// Running it, or one that is [fused](Vm::fused_group) with it.
+    /// Running it.
     Running = 0,
     /// Freeing what it dropped.
     Freeing = 1,
@@ -44,6 +44,11 @@ impl Marker {
     }
 
     #[inline(always)]
+    pub(super) fn as_ptr(&self) -> MarkerPtr {
+        MarkerPtr(f64::from_bits((&raw const *self).expose_provenance() as u64))
+    }
+
+    #[inline(always)]
     pub(super) fn set(&self, cell: *const Cell, doing: Doing) {
         self.0.store(cell.addr() | doing as usize, Relaxed);
     }
@@ -56,6 +61,25 @@ impl Probe for Marking {
     #[inline(always)]
     fn executed(&mut self, _: Site, vm: &Vm) {
         vm.marker.set(vm.cpu.ip, Doing::Running);
+    }
+}
+
+/// The address of a [`Marker`], as threaded code passes it on. It has the type of a real so that it
+/// travels in a floating-point register, since handlers need all the others.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(super) struct MarkerPtr(f64);
+
+impl MarkerPtr {
+    pub const NONE: MarkerPtr = MarkerPtr(0.0);
+
+    /// # Safety
+    /// The marker is still there.
+    #[inline(always)]
+    pub unsafe fn set_running(self, cell: *const Cell) {
+        let marker = std::ptr::with_exposed_provenance::<Marker>(self.0.to_bits() as usize);
+        // SAFETY: the caller's promise.
+        unsafe { (*marker).set(cell, Doing::Running) };
     }
 }
 

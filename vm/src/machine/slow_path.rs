@@ -19,13 +19,17 @@ pub unsafe fn serve(cpu: &mut Cpu, trap: Trap) -> Option<Exit> {
     // SAFETY: each trap comes only from opcodes whose cell, and `held`, are as its arm needs.
     let exit = unsafe {
         match trap {
-            Trap::Free | Trap::FreeAndRetry => {
+            Trap::Free | Trap::FreeAndRetry | Trap::FreeLater => {
                 let (site, vm) = (cpu.cell().site, cpu.vm());
                 let before = vm.heap.usage.work;
                 vm.marker.set(ip, Doing::Freeing);
-                vm.heap.free(vm.held);
+                if trap == Trap::FreeLater {
+                    vm.heap.free_dying()
+                } else {
+                    vm.heap.free(vm.held)
+                }
                 vm.charge_work(site, before);
-                (trap == Trap::Free).then_some(Exit::Next)?
+                (trap != Trap::FreeAndRetry).then_some(Exit::Next)?
             }
             Trap::Refill => {
                 let (header, slots) = (cpu.cell().type_info().header, cpu.cell().slots_allocated());

@@ -86,9 +86,9 @@ pub trait Parameter: Sized + Sealed {
 
     /// # Safety
     ///
-    /// `at` holds the call's argument number `place`, whose type `DECLARED` matches.
+    /// `at` holds one of the call's arguments, whose type `DECLARED` matches.
     #[doc(hidden)]
-    unsafe fn take(memory: &mut Memory, at: *const u8, place: usize) -> Result<Self, ValueError>;
+    unsafe fn take(memory: &mut Memory, at: *const u8) -> Result<Self, ValueError>;
 }
 
 impl<T: Value> Parameter for T {
@@ -96,7 +96,7 @@ impl<T: Value> Parameter for T {
     const SLOTS: usize = <T as Value>::SLOTS;
 
     #[inline(always)]
-    unsafe fn take(memory: &mut Memory, at: *const u8, _: usize) -> Result<T, ValueError> {
+    unsafe fn take(memory: &mut Memory, at: *const u8) -> Result<T, ValueError> {
         // SAFETY: as the caller promised.
         unsafe { T::read(&mut memory.transfer, at) }
     }
@@ -143,7 +143,9 @@ impl<T: Returned> Returned for Result<T, Stop> {
 
 /// A parameter that is an array, to be used in place through [`Memory`].
 pub struct Array<T> {
-    place: usize,
+    /// The parameters of the function that took it, and its offset among their arguments.
+    parameters: &'static [Option<Ty>],
+    offset: usize,
     element: PhantomData<T>,
 }
 
@@ -161,8 +163,10 @@ impl<T: Value> Parameter for Array<T> {
     const DECLARED: Option<Ty> = Some(Ty::Array(&T::TYPE));
     const SLOTS: usize = 1;
 
-    unsafe fn take(_: &mut Memory, _: *const u8, place: usize) -> Result<Self, ValueError> {
-        Ok(Array { place, element: PhantomData })
+    #[inline(always)]
+    unsafe fn take(memory: &mut Memory, at: *const u8) -> Result<Self, ValueError> {
+        let offset = at.addr() - memory.arguments.addr();
+        Ok(Array { parameters: memory.parameters, offset, element: PhantomData })
     }
 }
 
@@ -176,7 +180,7 @@ impl Parameter for Varargs {
     const DECLARED: Option<Ty> = None;
     const SLOTS: usize = 0;
 
-    unsafe fn take(_: &mut Memory, _: *const u8, _: usize) -> Result<Self, ValueError> {
+    unsafe fn take(_: &mut Memory, _: *const u8) -> Result<Self, ValueError> {
         Ok(Varargs(()))
     }
 }
@@ -202,10 +206,11 @@ impl Memory<'_> {
     /// Panics if `array` was kept from a call of another function.
     #[inline]
     fn object<T: Value>(&self, array: Array<T>) -> Object {
-        assert!(self.parameters.get(array.place) == Some(&Array::<T>::DECLARED));
-        let before = self.parameters[..array.place].iter().flatten().map(|ty| ty.slots());
-        // SAFETY: that parameter is an array, as just checked.
-        unsafe { *self.arguments.add(before.sum::<usize>() * SLOT).cast() }
+        assert!(
+            std::ptr::eq(self.parameters, array.parameters) || self.parameters == array.parameters
+        );
+        // SAFETY: a function with those parameters has an array there.
+        unsafe { *self.arguments.add(array.offset).cast() }
     }
 
     pub fn is_nil<T: Value>(&self, array: Array<T>) -> bool {

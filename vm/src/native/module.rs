@@ -51,10 +51,10 @@ macro_rules! into_native {
                     let returned = match Out::awaited(cx) {
                         Some(returned) => returned,
                         None => {
-                            let (mut at, mut place) = (cx.memory.arguments, 0);
+                            let mut at = cx.memory.arguments;
                             $(
-                                let $P = $P::take(&mut cx.memory, at, place)?;
-                                (at, place) = (at.add($P::SLOTS * SLOT), place + 1);
+                                let $P = $P::take(&mut cx.memory, at)?;
+                                at = at.add($P::SLOTS * SLOT);
                             )*
                             self(cx, $($P),*)
                         }

@@ -29,7 +29,7 @@ impl Parameter for Borrowed {
     const DECLARED: Option<Ty> = Some(Ty::String);
     const SLOTS: usize = 1;
 
-    unsafe fn take(_: &mut Memory, at: *const u8, _: usize) -> Result<Borrowed, ValueError> {
+    unsafe fn take(_: &mut Memory, at: *const u8) -> Result<Borrowed, ValueError> {
         // SAFETY: the slot holds a string or nil.
         Ok(Borrowed(unsafe { *at.cast() }))
     }

@@ -90,20 +90,21 @@ impl Vm {
             ..Tally::default()
         };
         tally.calls.extend(info.call.iter().flat_map(|call| &call.counts).map(|(&f, &n)| (f, n)));
+        let arms = |jumps: *mut Jump, default: usize| {
+            let mut arms = BTreeMap::new();
+            // SAFETY: a case has a jump for each arm and its default, and each leads to a cell.
+            unsafe {
+                for jump in std::slice::from_raw_parts(jumps, default + 1) {
+                    *arms.entry((*jump.to).site).or_default() += jump.taken;
+                }
+            }
+            arms.into_iter().collect()
+        };
         match cell.detail {
             Detail::Jump(jump) if cell.op.flow() == Flow::Branch => tally.taken = Some(jump.taken),
             Detail::Jump(jump) => tally.count = jump.taken,
-            Detail::Case(table) => {
-                let mut arms = BTreeMap::new();
-                for place in 0..=table.default as usize {
-                    // SAFETY: the table has that many jumps, and each leads to a cell.
-                    unsafe {
-                        let jump = *table.jumps.add(place);
-                        *arms.entry((*jump.to).site).or_default() += jump.taken;
-                    }
-                }
-                tally.arms = arms.into_iter().collect();
-            }
+            Detail::Case(table) => tally.arms = arms(table.jumps, table.default as usize),
+            Detail::DenseCase(table) => tally.arms = arms(table.jumps, table.default.into()),
             Detail::Call { entry, .. } => {
                 if let Some(callee) = self.program.callee_of(entry) {
                     match tally.calls.iter_mut().find(|(known, _)| *known == callee) {

@@ -5,14 +5,14 @@ use crate::code::{Allocation, CaseArms, Flow, FrameUse, Function, Instruction, K
 use crate::code::{Op, Operand, Role, Type, TypeId};
 use crate::heap::{Allocated, Heap, Packing, SLOT, pointer_offsets};
 use crate::machine::cell::{CaseTable, Cell, Detail, FrameInfo, Jump, Mode, OperandBits};
-use crate::machine::cell::{Target, TypeInfo, Variant};
+use crate::machine::cell::{DenseTable, Operands, SMALL_VALUE, Target, TypeInfo, Variant};
 use crate::machine::frame::{FRAME_HEADER, FrameHeader, RETURN_SLACK, frame_bytes, local_offset};
 use crate::machine::specialise::{GENERAL_HANDLER, Plan, use_accumulators};
 use crate::machine::{Callee, Site, ops};
 use std::mem::offset_of;
 
-/// A `case` gets a jump for each value if it has at most this many, plus a few for each arm.
-const DENSE_SPAN: i64 = 256;
+/// A `case` gets a table of all its values if it spans at most this many, plus a few for each arm.
+const DENSE_SPAN: usize = 256;
 
 impl Program {
     /// The place of a module that is already lowered.
@@ -60,14 +60,15 @@ impl Program {
             let callee = Some(Callee::Function(first_function + index));
             Target { entry, extent: extent(module, function) as u32, callee }
         }));
-        let (shape, case_jumps) = (heap.shapes.distinct(&module.globals)?, Vec::new());
+        let shape = heap.shapes.distinct(&module.globals)?;
         let mut loaded = LoadedModule {
             module: module.clone(),
             first_function,
             shape,
             targets,
             cells,
-            case_jumps,
+            case_jumps: Vec::new(),
+            dense_arms: Vec::new(),
         };
         self.sites.reserve(length);
         for (id, function) in (first_function..).zip(&module.functions) {
@@ -82,7 +83,7 @@ impl Program {
 fn blank_cell(site: u32) -> Cell {
     Cell {
         handler: GENERAL_HANDLER,
-        operands: [OperandBits::from_immediate(0); 3],
+        operands: Operands::default(),
         modes: [Mode::Immediate; 3],
         op: Op::Nop,
         variant: Variant::Plain,
@@ -151,12 +152,12 @@ impl Lowering<'_> {
                 self.open_frame(instruction);
             }
             cell.op = instruction.op;
-            for (n, &operand) in instruction.operands.iter().enumerate() {
-                (cell.modes[n], cell.operands[n]) = self.operand(operand);
-            }
+            let mut operands = instruction.operands.map(|operand| self.operand(operand));
             if let Some(frame) = self.open.last().filter(|_| frame_use != FrameUse::None) {
-                cell.operands[1] = OperandBits::from_offset(frame.start);
+                operands[1].1 = OperandBits::from_offset(frame.start);
             }
+            cell.modes = operands.map(|(mode, _)| mode);
+            cell.operands = Operands::new(operands.map(|(_, bits)| bits));
             (cell.variant, cell.detail) = self.detail(instruction, pc)?;
             self.program.sites.push(SiteInfo {
                 cell: self.cell_at(pc as u32),
@@ -195,7 +196,10 @@ impl Lowering<'_> {
     }
 
     fn operand(&self, operand: Operand) -> (Mode, OperandBits) {
-        let local = |offset| (Mode::Local, OperandBits::from_offset(offset));
+        let at = |offset: usize, near, far| {
+            (if offset <= u16::MAX.into() { near } else { far }, OperandBits::from_offset(offset))
+        };
+        let local = |offset| at(offset, Mode::Local, Mode::FarLocal);
         let field = |pointer, slot| (Mode::Field, OperandBits::from_field(pointer, slot * SLOT));
         match operand {
             Operand::Immediate(value) => (Mode::Immediate, OperandBits::from_immediate(value)),
@@ -203,7 +207,7 @@ impl Lowering<'_> {
             Operand::Argument { depth, slot } => {
                 local(self.open[usize::from(depth)].start + local_offset(slot.into()))
             }
-            Operand::Global(slot) => (Mode::Global, OperandBits::from_offset(slot as usize * SLOT)),
+            Operand::Global(slot) => at(slot as usize * SLOT, Mode::Global, Mode::FarGlobal),
             Operand::Field { base, slot } => field(local_offset(base.into()), slot.into()),
             Operand::Result(slot) => field(offset_of!(FrameHeader, result), slot as usize),
             Operand::None
@@ -227,7 +231,11 @@ impl Lowering<'_> {
             (Operand::Table(index), _) => self.table_detail(instruction, index),
             (Operand::Type(ty), _) => {
                 let packing = packing(self.module, self.heap, ty)?;
-                (Variant::Plain, self.type_info(op, self.module.layout(ty), packing, a)?)
+                let layout = self.module.layout(ty);
+                let is_copy = op.roles()[2] == Role::OutBlock && !op.waits();
+                let is_small = is_copy && layout.len() <= SMALL_VALUE;
+                let variant = if is_small { Variant::Small } else { Variant::Plain };
+                (variant, self.type_info(op, layout, packing, a)?)
             }
             (_, Role::In(head)) if op.allocation() == Allocation::ListCell => {
                 let packing = self.heap.packing(head.alone(), true)?;
@@ -334,7 +342,9 @@ impl Lowering<'_> {
         }
         let (slots, stride, constant) =
             (layout.len() as u16, stride as u16, u64::from_ne_bytes(constant));
-        Ok(Detail::Type(TypeInfo { slots, shape, stride, header, constant }))
+        let bits = (0..SMALL_VALUE).zip(layout).filter(|(_, kind)| **kind == Kind::Pointer);
+        let pointers = bits.map(|(slot, _)| 1 << slot).sum();
+        Ok(Detail::Type(TypeInfo { slots, shape, pointers, stride, header, constant }))
     }
 
     fn return_detail(&self) -> (Variant, Detail) {
@@ -351,31 +361,34 @@ impl Lowering<'_> {
 
     fn case_detail(&mut self, op: Op, table: u32) -> (Variant, Detail) {
         let case = &self.module.cases[table as usize];
-        let takes_word = op.roles()[0] == Role::In(Kind::Word);
-        let (variant, lowest, labels) = match &case.arms {
-            CaseArms::Numbers(arms) => match dense_labels(arms, case.default) {
-                Some((lowest, labels)) if takes_word => (Variant::Dense, lowest, labels),
-                _ => (Variant::Plain, 0, arms.iter().map(|arm| arm.2).collect()),
-            },
-            CaseArms::Strings(arms) => (Variant::Plain, 0, arms.iter().map(|arm| arm.2).collect()),
+        let labels: Vec<_> = match &case.arms {
+            CaseArms::Numbers(arms) => arms.iter().map(|arm| arm.2).collect(),
+            CaseArms::Strings(arms) => arms.iter().map(|arm| arm.2).collect(),
         };
-        let jumps = Pinned::new(labels.iter().chain([&case.default]).map(|&to| self.jump_to(to)));
+        let pinned = Pinned::new(labels.iter().chain([&case.default]).map(|&to| self.jump_to(to)));
+        let (jumps, default) = (pinned.start(), labels.len());
+        self.loaded.case_jumps.push(pinned);
+        if let CaseArms::Numbers(arms) = &case.arms
+            && op.roles()[0] == Role::In(Kind::Word)
+            && let Some((lowest, span)) = dense_span(arms)
+        {
+            let arm = |value: i64| ops::search(arms, |bound| bound.cmp(&value)).unwrap_or(default);
+            let values = (i64::from(lowest)..).take(span.into());
+            let pinned = Pinned::new(values.map(arm).chain([default]).map(|arm| arm as u16));
+            let table =
+                DenseTable { jumps, default: default as u16, arms: pinned.start(), lowest, span };
+            self.loaded.dense_arms.push(pinned);
+            return (Variant::Dense, Detail::DenseCase(table));
+        }
         // The arms stay where they are, because the loaded module keeps the compiled one.
-        let (default, arms) = (labels.len() as u32, &raw const case.arms);
-        let table = CaseTable { jumps: jumps.start(), default, lowest, arms };
-        self.loaded.case_jumps.push(jumps);
-        (variant, Detail::Case(table))
+        let table = CaseTable { jumps, default: default as u32, arms: &raw const case.arms };
+        (Variant::Plain, Detail::Case(table))
     }
 }
 
-/// The lowest value and a label for each from there on, unless they are too sparse for that.
-fn dense_labels(arms: &[(i64, i64, u32)], default: u32) -> Option<(i32, Vec<u32>)> {
-    let (lowest, highest) = (i32::try_from(arms.first()?.0).ok()?, arms.last()?.1);
-    if highest.saturating_sub(lowest.into()) >= DENSE_SPAN + 4 * arms.len() as i64 {
-        return None;
-    }
-    let label = |value: i64| {
-        ops::search(arms, |bound| bound.cmp(&value)).map_or(default, |arm| arms[arm].2)
-    };
-    Some((lowest, (lowest.into()..=highest).map(label).collect()))
+/// The lowest value and how many there are up to the highest, unless they are too sparse to list.
+fn dense_span(arms: &[(i64, i64, u32)]) -> Option<(i32, u16)> {
+    let lowest = i32::try_from(arms.first()?.0).ok()?;
+    let span = u16::try_from(arms.last()?.1.checked_sub(lowest.into())?.checked_add(1)?).ok()?;
+    (arms.len()..=DENSE_SPAN + 4 * arms.len()).contains(&span.into()).then_some((lowest, span))
 }

@@ -53,6 +53,7 @@ pub(super) struct LoadedModule {
     pub targets: Pinned<Target>,
     cells: Pinned<Cell>,
     case_jumps: Vec<Pinned<Jump>>,
+    dense_arms: Vec<Pinned<u16>>,
 }
 
 pub(super) struct LoadedFunction {
@@ -210,7 +211,7 @@ impl Program {
     }
 
     /// The instructions that one dispatch to this one runs, in order.
-    pub fn fused_group(&self, first: Site) -> impl Iterator<Item = Site> {
+    fn fused_group(&self, first: Site) -> impl Iterator<Item = Site> {
         let function = self.function_at(first);
         let pc = first.index() - function.first_site.index();
         let group = self.sites[first.index()].plan.group(self.cells_of(function), pc);
@@ -223,8 +224,7 @@ impl Program {
         let function = &self.functions[function as usize];
         let (cells, first) = (self.cells_of(function), function.first_site.0);
         let fuses = self.dispatch == Dispatch::Fused;
-        let source = &self.source_of(function).instructions;
-        for (site, plan) in (first..).zip(specialise::plan(cells, source, &mut matcher, fuses)) {
+        for (site, plan) in (first..).zip(specialise::plan(cells, &mut matcher, fuses)) {
             self.sites[site as usize].plan = plan;
             self.set_watched(Site(site), self.cell(Site(site)).is_watched);
         }

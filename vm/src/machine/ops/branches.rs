@@ -2,8 +2,7 @@
 
 use crate::code::CaseArms;
 use crate::heap::{Object, Str};
-use crate::machine::cpu::{Cpu, Route};
-use crate::machine::exit::OpResult;
+use crate::machine::cpu::{Cpu, Route, predicted};
 use crate::work;
 use std::cmp::Ordering;
 
@@ -62,14 +61,14 @@ use std::cmp::Ordering;
 /// # Safety
 /// Running `case`.
 #[inline(always)]
-pub unsafe fn case(cpu: &mut Cpu, a: i32) -> OpResult<Route> {
+pub unsafe fn case(cpu: &mut Cpu, a: i32) -> Route {
     casel(cpu, a.into())
 }
 
 /// # Safety
 /// Running `casel`.
 #[inline(always)]
-pub unsafe fn casel(cpu: &mut Cpu, a: i64) -> OpResult<Route> {
+pub unsafe fn casel(cpu: &mut Cpu, a: i64) -> Route {
     let CaseArms::Numbers(arms) = &*cpu.cell().case_table().arms else { unreachable!() };
     let (site, before) = (cpu.cell().site, cpu.heap().usage.work);
     cpu.heap().add_work(search_work(arms));
@@ -80,32 +79,32 @@ pub unsafe fn casel(cpu: &mut Cpu, a: i64) -> OpResult<Route> {
 /// # Safety
 /// Running `casec`.
 #[inline(always)]
-pub unsafe fn casec(cpu: &mut Cpu, a: Str) -> OpResult<Route> {
+pub unsafe fn casec(cpu: &mut Cpu, a: Str) -> Route {
     let CaseArms::Strings(arms) = &*cpu.cell().case_table().arms else { unreachable!() };
     cpu.heap().add_work(2 * search_work(arms) + work::BYTE.of(a.len()));
     take_arm(cpu, search_strings(arms, a))
 }
 
 /// # Safety
-/// Running a `case` that has a jump for each value.
+/// Running a `case` that has a table of all its values.
 #[inline(always)]
-pub unsafe fn case_dense(cpu: &mut Cpu, a: i32) -> OpResult<Route> {
-    let table = cpu.cell().case_table();
+pub unsafe fn case_dense(cpu: &mut Cpu, a: i32) -> Route {
+    let table = cpu.cell().dense_table();
     // As unsigned, a value below the lowest is too large.
-    let place = (a.wrapping_sub(table.lowest) as u32).min(table.default);
-    take_arm(cpu, Some(place as usize))
+    let place = (a.wrapping_sub(table.lowest) as u32).min(table.span.into());
+    let jump = table.jumps.add(predicted((*table.arms.add(place as usize)).into()));
+    cpu.transfer((*jump).take())
 }
 
 /// Takes one of a `case`'s jumps, or its default.
 ///
 /// # Safety
-/// Running a `case` that has this jump.
+/// Running a `case` that has this arm.
 #[inline(always)]
-unsafe fn take_arm(cpu: &mut Cpu, arm: Option<usize>) -> OpResult<Route> {
+unsafe fn take_arm(cpu: &mut Cpu, arm: Option<usize>) -> Route {
     let table = cpu.cell().case_table();
-    let place = arm.unwrap_or(table.default as usize);
-    debug_assert!(place <= table.default as usize);
-    cpu.transfer((*table.jumps.add(place)).take())
+    let jump = table.jumps.add(predicted(arm.unwrap_or(table.default as usize)));
+    cpu.transfer((*jump).take())
 }
 
 /// The arm whose range holds a key, given how a bound compares with that key.

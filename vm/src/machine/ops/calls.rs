@@ -35,7 +35,7 @@ pub unsafe fn lea(cpu: &mut Cpu, a: *mut u8) {
 #[inline(always)]
 pub unsafe fn call(cpu: &mut Cpu) -> OpResult<Route> {
     let frame = room_for_callee(cpu)?;
-    enter(cpu, frame)
+    Ok(enter(cpu, frame))
 }
 
 /// The cell remembers its last callee, so that only a call to another has to look it up.
@@ -52,7 +52,7 @@ pub unsafe fn mcall(cpu: &mut Cpu, a: Object) -> OpResult<Route> {
     let frame = room_for_callee(cpu)?;
     std::hint::assert_unchecked(!handle.instance.is_nil());
     (*frame).caller_instance = std::mem::replace(&mut cpu.vm().instance, handle.instance.retain());
-    enter(cpu, frame)
+    Ok(enter(cpu, frame))
 }
 
 /// # Safety
@@ -160,7 +160,7 @@ unsafe fn room_for_callee(cpu: &mut Cpu) -> OpResult<*mut FrameHeader> {
 /// # Safety
 /// Running a call, whose callee has room at `frame`.
 #[inline(always)]
-unsafe fn enter(cpu: &mut Cpu, frame: *mut FrameHeader) -> OpResult<Route> {
+unsafe fn enter(cpu: &mut Cpu, frame: *mut FrameHeader) -> Route {
     (*frame).resume = cpu.ip.add(1);
     cpu.fp = frame.cast();
     let entry = cpu.cell_mut().callee_entry().take();
@@ -185,17 +185,18 @@ unsafe fn leave(cpu: &mut Cpu, bytes: usize) -> OpResult<Route> {
     debug_assert!(cpu.fp.add(bytes) <= cpu.vm().stack_end);
     cpu.fp.write_bytes(0, bytes);
     cpu.fp = callers_frame;
-    go_to_function(cpu, resume)
+    Ok(go_to_function(cpu, resume))
 }
 
 /// # Safety
 /// Running a call or `ret`, which goes on at the cell `to`.
 #[inline(always)]
-unsafe fn go_to_function(cpu: &mut Cpu, to: *mut Cell) -> OpResult<Route> {
+unsafe fn go_to_function(cpu: &mut Cpu, to: *mut Cell) -> Route {
+    cpu.drop_accumulators();
     if cpu.vm().stretch.has_room() {
         std::hint::cold_path();
-        let (from, fuel, metered) = (cpu.cell().site, cpu.fuel(), cpu.heap().usage.work);
-        cpu.vm().stretch.log(from, (*to).site, fuel, metered);
+        let (from, limit, vm) = (cpu.ip, cpu.limit, cpu.vm());
+        vm.stretch.log(from, to, limit, vm.heap.usage.work);
     }
     cpu.transfer(to)
 }

@@ -1,6 +1,6 @@
 //! Lists. A list is nil, or a record that holds the rest of the list and then one value.
 
-use super::moves::{fresh_object, movm, movp};
+use super::moves::{fresh_object, movm, movmp_small, movp};
 use super::operand::{Scalar, present};
 use crate::heap::{Object, SLOT};
 use crate::machine::cpu::Cpu;
@@ -41,6 +41,13 @@ pub unsafe fn headp(cpu: &mut Cpu, a: Object, c: *mut Object) -> OpResult {
 pub unsafe fn headm(cpu: &mut Cpu, a: Object, c: *mut u8) -> OpResult {
     movm(cpu, present(a)?.slot(HEAD), c);
     Ok(())
+}
+
+/// # Safety
+/// Running `headm` or `headmp` of a small value.
+#[inline(always)]
+pub unsafe fn headm_small(cpu: &mut Cpu, a: Object, c: *mut u8) -> OpResult {
+    movmp_small(cpu, present(a)?.slot(HEAD), c)
 }
 
 /// # Safety

@@ -59,7 +59,9 @@ routines! {
     Movp if Borrow => movp_borrow(a);
     Movp if Spent => movp_spent(cpu, a, c);
     Movp => movp(cpu, a, c);
+    Movm if Small => movm_small(cpu, a, c);
     Movm => movm(cpu, a, c);
+    Movmp if Small => movmp_small(cpu, a, c);
     Movmp => movm(cpu, a, c);
     New => new(cpu, c);
 
@@ -185,7 +187,9 @@ routines! {
     Headf => head::<f64>(a);
     Headp if Borrow => head::<crate::heap::Object>(a);
     Headp => headp(cpu, a, c);
+    Headm if Small => headm_small(cpu, a, c);
     Headm => headm(cpu, a, c);
+    Headmp if Small => headm_small(cpu, a, c);
     Headmp => headm(cpu, a, c);
     Tail if Borrow => tail_borrow(a);
     Tail => tail(cpu, a, c);

@@ -1,6 +1,7 @@
 //! Copying values, and making records.
 
-use crate::heap::{Object, SLOT};
+use crate::heap::{MOST_RELEASED_LATER, Object, SLOT, copy_slots};
+use crate::machine::cell::SMALL_VALUE;
 use crate::machine::cpu::Cpu;
 use crate::machine::exit::{OpResult, Trap, trap};
 
@@ -55,6 +56,38 @@ pub unsafe fn movp_spent(cpu: &mut Cpu, a: *mut Object, c: *mut Object) -> OpRes
 pub unsafe fn movm(cpu: &mut Cpu, a: *mut u8, c: *mut u8) {
     let ty = *cpu.cell().type_info();
     cpu.heap().copy_value(a, c, ty.slots.into(), ty.shape);
+}
+
+/// The same for a small value, slot by slot and with no calls.
+///
+/// # Safety
+/// As for [`movm`].
+#[inline(always)]
+pub unsafe fn movm_small(cpu: &mut Cpu, a: *mut u8, c: *mut u8) {
+    for slot in 0..usize::from(cpu.cell().type_info().slots) {
+        copy_slots::<1>(a.add(slot * SLOT), c.add(slot * SLOT));
+    }
+}
+
+/// What it overwrites is freed last, because `a` may lie within that.
+///
+/// # Safety
+/// As for [`movm`].
+#[inline(always)]
+pub unsafe fn movmp_small(cpu: &mut Cpu, a: *mut u8, c: *mut u8) -> OpResult {
+    const { assert!(SMALL_VALUE <= MOST_RELEASED_LATER) };
+    let (ty, mut frees) = (cpu.cell().type_info(), false);
+    let (end, mut pointers) = (usize::from(ty.slots) * SLOT, ty.pointers);
+    for offset in (0..end).step_by(SLOT) {
+        if pointers & 1 == 0 {
+            copy_slots::<1>(a.add(offset), c.add(offset));
+        } else {
+            let new = a.add(offset).cast::<Object>().read().retain();
+            frees |= cpu.heap().release_later(c.add(offset).cast::<Object>().replace(new));
+        }
+        pointers >>= 1;
+    }
+    if frees { trap(Trap::FreeLater) } else { Ok(()) }
 }
 
 /// # Safety

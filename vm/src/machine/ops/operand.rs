@@ -36,6 +36,7 @@ pub trait Addressing {
 
 pub struct Immediate;
 pub struct Local;
+#[allow(dead_code, reason = "an unoptimised build specialises nothing")]
 pub struct Global;
 pub struct Field;
 pub struct Accumulator;
@@ -51,7 +52,7 @@ impl Addressing for Immediate {
     #[inline(always)]
     unsafe fn read<T: Scalar>(cpu: &Cpu, n: usize) -> OpResult<T> {
         debug_assert_eq!(cpu.cell().modes[n], Mode::Immediate);
-        Ok(T::from_immediate(cpu.cell().operands[n].immediate()))
+        Ok(T::from_immediate(cpu.cell().operands.get(n).immediate()))
     }
 }
 
@@ -59,7 +60,7 @@ impl Addressing for Local {
     #[inline(always)]
     unsafe fn address(cpu: &Cpu, n: usize) -> OpResult<*mut u8> {
         debug_assert!(matches!(cpu.cell().modes[n], Mode::Local | Mode::Accumulator));
-        let slot = cpu.fp.add(cpu.cell().operands[n].offset());
+        let slot = cpu.fp.add(near_offset(cpu, n));
         debug_assert!(slot <= (*cpu.vm).stack_end);
         Ok(slot)
     }
@@ -76,7 +77,7 @@ impl Addressing for Global {
     #[inline(always)]
     unsafe fn address(cpu: &Cpu, n: usize) -> OpResult<*mut u8> {
         debug_assert_eq!(cpu.cell().modes[n], Mode::Global);
-        Ok((*cpu.vm).instance.0.add(cpu.cell().operands[n].offset()))
+        Ok((*cpu.vm).instance.0.add(near_offset(cpu, n)))
     }
 }
 
@@ -84,9 +85,9 @@ impl Addressing for Field {
     #[inline(always)]
     unsafe fn address(cpu: &Cpu, n: usize) -> OpResult<*mut u8> {
         debug_assert!(matches!(cpu.cell().modes[n], Mode::Field | Mode::AccumulatorField));
-        let offsets = cpu.cell().operands[n].field();
-        let object = *cpu.fp.add(offsets.pointer.into()).cast();
-        Ok(present(object)?.0.add(offsets.field.into()))
+        let operands = &cpu.cell().operands;
+        let object = *cpu.fp.add(operands.near_offset(n)).cast();
+        Ok(present(object)?.0.add(operands.field_offset(n)))
     }
 }
 
@@ -106,8 +107,8 @@ impl Addressing for Accumulator {
 impl Addressing for AccumulatorField {
     #[inline(always)]
     unsafe fn address(cpu: &Cpu, n: usize) -> OpResult<*mut u8> {
-        let field = cpu.cell().operands[n].field().field;
-        let address = present(Object::accumulated(cpu)).map(|object| object.0.add(field.into()));
+        let field = cpu.cell().operands.field_offset(n);
+        let address = present(Object::accumulated(cpu)).map(|object| object.0.add(field));
         debug_assert_eq!(address, Field::address(cpu, n));
         address
     }
@@ -117,15 +118,15 @@ impl Addressing for Any {
     #[inline(always)]
     unsafe fn address(cpu: &Cpu, n: usize) -> OpResult<*mut u8> {
         // A chain of tests, because a jump table would cost as much as another dispatch.
-        let mode = cpu.cell().modes[n];
-        if mode == Mode::Local || mode == Mode::Accumulator {
-            Local::address(cpu, n)
+        let (mode, operand) = (cpu.cell().modes[n], cpu.cell().operands.get(n));
+        if mode.is(Mode::IN_FRAME) {
+            Ok(cpu.fp.add(operand.offset()))
         } else if CHECKS_ACCUMULATOR && mode == Mode::AccumulatorField {
             AccumulatorField::address(cpu, n)
-        } else if mode == Mode::Field || mode == Mode::AccumulatorField {
+        } else if mode.is(Mode::IN_OBJECT) {
             Field::address(cpu, n)
-        } else if mode == Mode::Global {
-            Global::address(cpu, n)
+        } else if mode.is(Mode::IN_MODULE) {
+            Ok((*cpu.vm).instance.0.add(operand.offset()))
         } else {
             Immediate::address(cpu, n)
         }
@@ -151,6 +152,18 @@ impl Addressing for Any {
         *Self::address(cpu, 2)?.cast() = value;
         Ok(())
     }
+}
+
+/// The offset of a `Local` or `Global`.
+///
+/// # Safety
+/// The registers are live.
+#[inline(always)]
+unsafe fn near_offset(cpu: &Cpu, n: usize) -> usize {
+    let operands = &cpu.cell().operands;
+    debug_assert_eq!(operands.get(n).offset(), operands.near_offset(n));
+    // All of `b` is at hand, so there is no need to cut it down.
+    if n == 1 { operands.get(n).offset() } else { operands.near_offset(n) }
 }
 
 /// [`Any`] has no need of the accumulators, but reading them lets a debug build assert them.

@@ -1,21 +1,25 @@
 //! Joining an opcode's function to its cell: fetching its operands, and acting on its result.
 
 use super::operand::{Addressing, Any, Scalar};
-use crate::code::{Allocation, Effort, Op, Role};
+use crate::code::{Allocation, Effort, Flow, Op, Role};
 use crate::heap::{Object, Origin, Str};
 use crate::machine::Vm;
+use crate::machine::cell::Variant;
 use crate::machine::cpu::{Cpu, Route};
 use crate::machine::exit::{Exit, OpResult, Trap, trap};
 use crate::work;
 use std::marker::PhantomData;
-use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering::Relaxed;
 
 /// Runs the instruction at the VM's saved registers, whatever the modes of its operands.
 pub type Routine = unsafe fn(&mut Vm) -> OpResult<Route>;
 
-/// One or more instructions' work.
+/// One instruction's work.
 pub trait Step {
+    /// The ways in which it can leave its cell, other than by a trap.
+    const GOES_STRAIGHT_ON: bool = true;
+    const JUMPS: bool = true;
+
     /// Runs the instruction at `cpu.ip`. Unless it traps, the registers then stand at the next.
     ///
     /// # Safety
@@ -28,6 +32,7 @@ pub struct Opcode<const OP: u8, const VARIANT: u8>;
 
 pub trait Row {
     const OP: Op;
+    const VARIANT: Variant;
 
     /// Calls the row's function.
     ///
@@ -40,11 +45,14 @@ pub trait Row {
 pub struct Bound<R, A, B, C>(PhantomData<(R, A, B, C)>);
 
 impl<R: Row, A: Addressing, B: Addressing, C: Addressing> Step for Bound<R, A, B, C> {
+    const GOES_STRAIGHT_ON: bool = matches!(R::OP.flow(), Flow::Next | Flow::Branch);
+    const JUMPS: bool = !matches!(R::OP.flow(), Flow::Next | Flow::Abort);
+
     #[inline(always)]
     unsafe fn run(cpu: &mut Cpu) -> OpResult<Route> {
         debug_assert_eq!(cpu.cell().op, R::OP);
-        if const { calls_out(R::OP) } {
-            (cpu.accumulator, cpu.real_accumulator) = (MaybeUninit::uninit(), 0.0);
+        if const { calls_out(R::OP, R::VARIANT) } {
+            cpu.drop_accumulators();
         }
         // A time slice of these could take minutes, so each listens for the stop flag.
         if const { matches!(R::OP.effort(), Effort::Varies) } && cpu.vm().stop.load(Relaxed) {
@@ -59,15 +67,21 @@ impl<R: Row, A: Addressing, B: Addressing, C: Addressing> Step for Bound<R, A, B
             fixed_work += work::RECORD_SLOT.of(cpu.cell().type_info().slots.into());
         }
         let result = R::call::<A, B, C>(cpu);
+        if const { calls_out(R::OP, R::VARIANT) } {
+            // Fetching it again is cheaper than saving it around the calls.
+            cpu.marker = cpu.vm().marker.as_ptr();
+        }
         if allocates {
             cpu.vm().charge(site, before);
-        } else if const { calls_out(R::OP) } {
+        } else if const { calls_out(R::OP, R::VARIANT) } {
             cpu.vm().charge_work(site, before.work);
         }
         if const { work::of_opcode(R::OP) > 1 } && !result.is_err_and(Trap::is_before_running) {
             cpu.heap().add_work(fixed_work);
         }
-        if const { calls_out(R::OP) } && result.is_ok() && cpu.heap().usage.work >= cpu.heap().alarm
+        if const { calls_out(R::OP, R::VARIANT) }
+            && result.is_ok()
+            && cpu.heap().usage.work >= cpu.heap().alarm
         {
             return trap(Trap::Exit(Exit::Attention));
         }
@@ -77,11 +91,11 @@ impl<R: Row, A: Addressing, B: Addressing, C: Addressing> Step for Bound<R, A, B
 
 /// Whether an opcode calls other Rust functions as a matter of course. Such an opcode neither uses
 /// nor keeps the accumulators, which would have to be saved around each call.
-pub const fn calls_out(op: Op) -> bool {
+pub const fn calls_out(op: Op, variant: Variant) -> bool {
     let moves_block = matches!(op.roles(), [Role::InBlock, ..] | [.., Role::OutBlock]);
     let varies =
         matches!(op.effort(), Effort::Varies) || matches!(op.allocation(), Allocation::Varies);
-    moves_block || varies
+    (moves_block && !matches!(variant, Variant::Small)) || varies
 }
 
 /// The [`Routine`] for a row.
@@ -92,6 +106,9 @@ pub unsafe fn plain<R: Row>(vm: &mut Vm) -> OpResult<Route> {
     let mut cpu = Cpu::of(vm);
     let result = Bound::<R, Any, Any, Any>::run(&mut cpu);
     cpu.save();
+    if result == Ok(Route::Jumped) && !cpu.has_fuel() {
+        return trap(Trap::Exit(Exit::Checkpoint));
+    }
     result
 }
 
@@ -110,6 +127,7 @@ macro_rules! routines {
 
         $(impl routine::Row for routines!(@row $op $($variant)?) {
             const OP: Op = Op::$op;
+            const VARIANT: Variant = [$(Variant::$variant,)? Variant::Plain][0];
 
             #[inline(always)]
             unsafe fn call<A: operand::Addressing, B: operand::Addressing, C: operand::Addressing>(
@@ -181,7 +199,7 @@ impl<T: Scalar> Output for T {
 impl Output for bool {
     #[inline(always)]
     unsafe fn finish<C: Addressing>(self, cpu: &mut Cpu) -> OpResult<Route> {
-        if self { cpu.jump() } else { Ok(cpu.advance()) }
+        Ok(if self { cpu.jump() } else { cpu.advance() })
     }
 }
 

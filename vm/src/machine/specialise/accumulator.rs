@@ -10,7 +10,7 @@
 //! ```
 
 use crate::code::{Flow, Kind, Role};
-use crate::machine::cell::{Cell, Mode, Variant};
+use crate::machine::cell::{Cell, Mode, Operands, Variant};
 use crate::machine::ops::calls_out;
 
 /// The frame offsets of the slots that the accumulators hold.
@@ -24,7 +24,7 @@ struct Accumulators {
 pub fn use_accumulators(cells: &mut [Cell], is_jump_target: &[bool]) {
     let mut held = Accumulators::default();
     for (cell, &is_target) in cells.iter_mut().zip(is_jump_target) {
-        if is_target || calls_out(cell.op) {
+        if is_target || calls_out(cell.op, cell.variant) {
             held = Accumulators::default();
         }
         held.offer(cell);
@@ -50,11 +50,11 @@ impl Accumulators {
                 Role::In(kind) => Some(kind),
                 _ => None,
             };
-            let (mode, operand) = (&mut cell.modes[n], cell.operands[n]);
-            if *mode == Mode::Local && read_as.is_some_and(|k| self.holds(operand.offset(), k)) {
+            let (mode, offset) = (&mut cell.modes[n], cell.operands.near_offset(n));
+            if *mode == Mode::Local && read_as.is_some_and(|k| self.holds(offset, k)) {
                 *mode = Mode::Accumulator;
             }
-            if *mode == Mode::Field && self.holds(operand.field().pointer.into(), Kind::Pointer) {
+            if *mode == Mode::Field && self.holds(offset, Kind::Pointer) {
                 *mode = Mode::AccumulatorField;
             }
         }
@@ -63,7 +63,10 @@ impl Accumulators {
     /// Does to this model what running `cell` does to the accumulators.
     fn follow(&mut self, cell: &Cell) {
         let goes_straight_on = matches!(cell.op.flow(), Flow::Next | Flow::Branch);
-        if calls_out(cell.op) || !goes_straight_on {
+        if calls_out(cell.op, cell.variant)
+            || !goes_straight_on
+            || cell.op.roles()[2] == Role::OutBlock
+        {
             return *self = Accumulators::default();
         }
         let (Role::Out(kind) | Role::InOut(kind)) = cell.op.roles()[2] else { return };
@@ -73,7 +76,7 @@ impl Accumulators {
             self.integer.take_if(|_| kind == Kind::Pointer);
             return;
         }
-        let offset = cell.operands[2].offset();
+        let offset = cell.operands.get(2).offset();
         if kind == Kind::Real {
             self.real = Some(offset);
             self.integer.take_if(|(held, _)| *held == offset);
@@ -90,14 +93,14 @@ fn order_inputs(cell: &mut Cell) {
     let rank = |mode: Mode| match mode {
         Mode::Accumulator => 0,
         Mode::AccumulatorField => 1,
-        Mode::Local => 2,
+        Mode::Local | Mode::FarLocal => 2,
         Mode::Field => 3,
-        Mode::Global => 4,
+        Mode::Global | Mode::FarGlobal => 4,
         Mode::Immediate => 5,
     };
     if let Some(mirror) = cell.op.mirror().filter(|_| rank(cell.modes[0]) > rank(cell.modes[1])) {
         cell.op = mirror;
         cell.modes.swap(0, 1);
-        cell.operands.swap(0, 1);
+        cell.operands = Operands::new([1, 0, 2].map(|n| cell.operands.get(n)));
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 /// An opcode and its variant, with a mode for each operand. All are Rust names.
+#[derive(Clone)]
 struct Form {
     op: String,
     variant: String,
@@ -61,11 +62,16 @@ fn steps(members: &[Member], sets: &[Set], optimised: bool) -> Vec<String> {
         false => vec!["Interpreted".to_owned()],
     };
     if rest.is_empty() {
-        return firsts;
+        return firsts.iter().map(|last| format!("Then<{last}>")).collect();
     }
     let rests = steps(rest, sets, optimised);
     let pairs = firsts.iter().flat_map(|first| rests.iter().map(move |rest| (first, rest)));
-    pairs.map(|(first, rest)| format!("Then<{first}, {jumps}, {rest}>")).collect()
+    pairs
+        .map(|(first, rest)| match jumps {
+            true => format!("Then<{first}, Next<0>, {rest}>"),
+            false => format!("Then<{first}, {rest}>"),
+        })
+        .collect()
 }
 
 fn parse(list: &str) -> (Vec<Set>, Vec<Vec<Member>>) {
@@ -76,6 +82,11 @@ fn parse(list: &str) -> (Vec<Set>, Vec<Vec<Member>>) {
             [] => {}
             ["set", name] => sets.push(Set { name: name.into(), forms: Vec::new() }),
             ["run", ref names @ ..] => patterns.push(members(names, &sets)),
+            ["with", ref names @ ..] => {
+                let forms: Vec<_> =
+                    names.iter().flat_map(|name| sets[find(name, &sets)].forms.clone()).collect();
+                sets.last_mut().expect("`with` follows a `set` line").forms.extend(forms);
+            }
             [ref ops @ .., a, b, c] if !ops.is_empty() => {
                 let set = sets.last_mut().expect("a row follows a `set` line");
                 set.forms.extend(forms(ops, [a, b, c]));
@@ -89,15 +100,17 @@ fn parse(list: &str) -> (Vec<Set>, Vec<Vec<Member>>) {
 fn members(words: &[&str], sets: &[Set]) -> Vec<Member> {
     let mut members = Vec::<Member>::new();
     for &word in words {
-        if word == "->" {
-            members.last_mut().expect("an arrow follows a set").jumps = true;
-            continue;
+        match word {
+            "->" => members.last_mut().expect("an arrow follows a set").jumps = true,
+            name => members.push(Member { set: find(name, sets), jumps: false }),
         }
-        let set = sets.iter().position(|set| set.name == word);
-        let set = set.unwrap_or_else(|| panic!("handlers.txt: there is no set `{word}`"));
-        members.push(Member { set, jumps: false });
     }
     members
+}
+
+fn find(name: &str, sets: &[Set]) -> usize {
+    let place = sets.iter().position(|set| set.name == name);
+    place.unwrap_or_else(|| panic!("handlers.txt: there is no set `{name}`"))
 }
 
 /// Every combination of the opcodes and modes in a row.

@@ -15,14 +15,14 @@ pub use accumulator::use_accumulators;
 pub use patterns::Matcher;
 
 use super::cell::{Cell, Detail, Handler};
-use crate::code::Instruction;
+use crate::code::Flow;
 use patterns::{Member, PATTERNS};
-use threaded::{Interpreted, Watched, threaded};
+use threaded::{Interpreted, LONGEST_UNCHECKED_RUN, Then, Watched, threaded};
 
 /// The handler that runs any one instruction.
-pub const GENERAL_HANDLER: Handler = threaded::<Interpreted>;
+pub const GENERAL_HANDLER: Handler = threaded::<Then<Interpreted>>;
 /// The handler that stops a free run.
-pub const WATCH_HANDLER: Handler = threaded::<Watched>;
+pub const WATCH_HANDLER: Handler = threaded::<Then<Watched>>;
 
 /// How a dispatch to one cell runs.
 #[derive(Clone, Copy)]
@@ -44,49 +44,96 @@ impl Plan {
     }
 }
 
+/// The place of the cell that `cells[pc]` jumps to.
+fn target(cells: &[Cell], pc: usize) -> Option<usize> {
+    let Detail::Jump(jump) = cells[pc].detail else { return None };
+    Some((jump.to.addr() - cells.as_ptr().addr()) / size_of::<Cell>())
+}
+
 /// The cells that a pattern would cover from `first`.
 fn path(cells: &[Cell], first: usize, members: &[Member]) -> impl Iterator<Item = usize> {
     let mut links = members[..members.len().saturating_sub(1)].iter();
-    std::iter::successors(Some(first), move |&pc| match (links.next()?.jumps, cells[pc].detail) {
-        (true, Detail::Jump(jump)) => {
-            Some((jump.to.addr() - cells.as_ptr().addr()) / size_of::<Cell>())
-        }
-        (true, _) => None,
-        (false, _) => cells[pc].op.falls_through().then_some(pc + 1),
+    std::iter::successors(Some(first), move |&pc| match links.next()?.jumps {
+        true => target(cells, pc),
+        false => cells[pc].op.falls_through().then_some(pc + 1),
     })
 }
 
-/// For each of a function's cells, the handler that leaves its block in the fewest dispatches.
-///
-/// A group keeps to one line, because an observer of the run sees only its first cell.
-pub fn plan(
-    cells: &[Cell],
-    source: &[Instruction],
-    matcher: &mut Matcher,
-    fuses: bool,
-) -> Vec<Plan> {
+/// A guess at how often an instruction jumps to its label.
+fn chance_of_jump(cells: &[Cell], pc: usize) -> f32 {
+    let Some(to) = target(cells, pc) else { return 0.0 };
+    if cells[pc].op.flow() == Flow::Jump {
+        1.0
+    } else if to <= pc {
+        // It closes a loop.
+        0.8
+    } else if target(cells, to - 1).is_some_and(|back| back <= pc) {
+        // It leaves a loop.
+        0.1
+    } else if matches!(cells[to - 1].op.flow(), Flow::Return | Flow::Abort) {
+        // It passes over an early return.
+        0.75
+    } else {
+        0.45
+    }
+}
+
+/// How many dispatches are likely to be saved by running a pattern from `first`, and then going on
+/// as far as the next backward jump. `onward` has that figure for each later cell.
+fn saving(cells: &[Cell], first: usize, members: &[Member], onward: &[f32]) -> f32 {
+    let (mut saved, mut reached, mut has_looped) = (0.0, 1.0, false);
+    for (place, (pc, member)) in path(cells, first, members).zip(members).enumerate() {
+        let (to, jumps) = (target(cells, pc).unwrap_or(pc), chance_of_jump(cells, pc));
+        let after = |next: usize| if has_looped || next <= pc { 0.0 } else { onward[next] };
+        let by_jump = reached * jumps * after(to);
+        let straight_on = if cells[pc].op.falls_through() { after(pc + 1) } else { 0.0 };
+        let by_falling = reached * (1.0 - jumps) * straight_on;
+        if place + 1 == members.len() {
+            return saved + by_jump + by_falling;
+        }
+        reached *= if member.jumps { jumps } else { 1.0 - jumps };
+        saved += reached + if member.jumps { by_falling } else { by_jump };
+        has_looped |= member.jumps && to <= pc;
+    }
+    saved
+}
+
+/// Chooses a handler for each of a function's cells, so that it runs in few dispatches.
+pub fn plan(cells: &[Cell], matcher: &mut Matcher, fuses: bool) -> Vec<Plan> {
     let matches = matcher.matches(cells);
     let mut plans = vec![Plan::GENERAL; cells.len()];
-    // The dispatches from each instruction to the end of its block.
-    let mut dispatches = vec![0; cells.len() + 1];
+    let mut savings = vec![0.0; cells.len() + 1];
+    let checks_stack = stack_checks(cells);
     for first in (0..cells.len()).rev() {
-        let may_join =
-            |&pc: &usize| pc == first || (fuses && source[pc].position == source[first].position);
-        let candidates = (0..).zip(PATTERNS).filter(|(_, p)| p.starts_with(matches[first]));
-        let found = candidates.filter_map(|(place, pattern)| {
-            let group = path(cells, first, pattern.members).take_while(may_join);
-            let handler = pattern.handler(group.map(|pc| matches[pc]))?;
-            Some((pattern.members.len(), Plan { handler, pattern: Some(place), is_fused: false }))
-        });
-        let cost = |&(length, _): &(usize, Plan)| {
-            let stays = cells[first..].iter().take(length).all(|cell| cell.op.falls_through());
-            (1 + if stays { dispatches[first + length] } else { 0 }, std::cmp::Reverse(length))
-        };
-        let best = found.min_by_key(cost).unwrap_or((1, Plan::GENERAL));
-        (dispatches[first], plans[first]) = (cost(&best).0, best.1);
+        let mut best = None;
+        for (place, pattern) in (0..).zip(PATTERNS) {
+            if !pattern.starts_with(matches[first]) || (!fuses && pattern.members.len() > 1) {
+                continue;
+            }
+            let group = path(cells, first, pattern.members);
+            let group = group.map_while(|pc| (!checks_stack[pc]).then_some(matches[pc]));
+            let Some(handler) = pattern.handler(group) else { continue };
+            let merit = (saving(cells, first, pattern.members, &savings), pattern.members.len());
+            if Some(merit) > best {
+                (best, plans[first]) =
+                    (Some(merit), Plan { handler, pattern: Some(place), is_fused: false });
+            }
+        }
+        savings[first] = best.map_or(savings[first + 1], |merit| merit.0);
     }
     mark_fused(cells, &mut plans);
     plans
+}
+
+/// The cells that must have the general handler, so that straight code checks the host's stack.
+fn stack_checks(cells: &[Cell]) -> Vec<bool> {
+    let mut run = 0;
+    let checks = |cell: &Cell| {
+        let may_go_straight_on = matches!(cell.op.flow(), Flow::Next | Flow::Branch);
+        run = if may_go_straight_on { run % LONGEST_UNCHECKED_RUN + 1 } else { 0 };
+        run == LONGEST_UNCHECKED_RUN
+    };
+    cells.iter().map(checks).collect()
 }
 
 /// Follows the groups from the top of the function, and marks the instructions within them.

@@ -12,7 +12,7 @@ mod tables {
     use super::*;
     use crate::machine::ops::operand::*;
     use crate::machine::ops::{Bound, Opcode};
-    use crate::machine::specialise::threaded::{Interpreted, Then, threaded};
+    use crate::machine::specialise::threaded::{Interpreted, Next, Then, threaded};
 
     include!(concat!(env!("OUT_DIR"), "/handlers.rs"));
 }
@@ -85,6 +85,7 @@ impl Pattern {
         let place = self.members.iter().try_fold(0, |place, member| {
             Some(place * SETS[member.set].len() + usize::from(cells.next()?[member.set]?))
         })?;
+        // An unoptimised build has one handler for the whole pattern.
         Some(if let [only] = self.handlers { *only } else { self.handlers[place] })
     }
 }

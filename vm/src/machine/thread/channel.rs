@@ -109,8 +109,9 @@ impl Vm {
         // SAFETY: the caller's promise; and a queued offer stays sound while its thread waits.
         unsafe {
             // Receiving may overwrite the last reference to the channel itself.
-            let channel = offer.channel.retain();
-            let (width, shape) = (channel.channel().width as usize, channel.header().shape);
+            let (channel, shape) = (offer.channel, offer.channel.header().shape);
+            let held = if shape.has_pointers() { channel.retain() } else { Object::NIL };
+            let width = channel.channel().width as usize;
             let waiting = *queue(channel, !offer.sends);
             let partner = (waiting != 0).then(|| &*self.waiters.at(waiting));
             if offer.sends {
@@ -135,7 +136,7 @@ impl Vm {
                 self.stop_waiting(thread);
                 self.threads.make_ready(thread);
             }
-            self.heap.release(channel);
+            self.heap.release(held);
         }
     }
 

@@ -107,15 +107,6 @@ impl Ty {
         matches!(self, Ty::Tuple(_)) || matches!(self, Ty::Adt(adt) if !adt.describe().is_enum)
     }
 
-    #[inline]
-    pub(super) fn slots(self) -> usize {
-        match self {
-            Ty::Tuple(parts) => parts.iter().map(|part| part.slots()).sum(),
-            Ty::Adt(adt) if self.is_compound() => struct_slots(adt.describe().fields),
-            _ => 1,
-        }
-    }
-
     pub(super) fn layout(self) -> Vec<Kind> {
         match self {
             Ty::Byte => vec![Kind::Byte],
