@@ -95,6 +95,9 @@ impl Recorded {
             let recording = || can_replay.then(|| recording.get_or_init(record).clone());
             profiler.replay(vm, was_cut_short, supervisor.must_end(), recording);
         }
-        Ok((Profile { ending: end.ending.clone(), ..script.profile().unwrap_or_default() }, end))
+        Ok((
+            Profile { ending: end.ending.clone(), ..script.stop_profiling().unwrap_or_default() },
+            end,
+        ))
     }
 }

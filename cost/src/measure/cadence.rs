@@ -139,7 +139,10 @@ impl Scheduler {
     /// Better to share a core with anything else than with what is being measured.
     fn leave_this_core(&self) {
         let Some(mut others) = self.cores else { return };
-        others.unset(rustix::thread::sched_getcpu().min(rustix::thread::CpuSet::MAX_CPU - 1));
+        // SAFETY: it takes nothing and touches nothing. Unlike rustix's, it works under valgrind.
+        #[allow(unsafe_code)]
+        let here = unsafe { libc::sched_getcpu() } as usize;
+        others.unset(here.min(rustix::thread::CpuSet::MAX_CPU - 1));
         _ = rustix::thread::sched_setaffinity(None, &others);
     }
 }
