@@ -18,7 +18,8 @@ pub enum Outcome {
     Paused,
     /// The stop flag is set.
     Stopped,
-    Failed(Failure),
+    /// Boxed, so that an outcome fits in registers.
+    Failed(Box<Failure>),
 }
 
 /// An exception that the VM itself raises.

@@ -207,7 +207,7 @@ impl Supervisor {
             match outcome {
                 Outcome::Stopped => {}
                 Outcome::Finished => return Ok(End::quiet(Ending::Finished)),
-                Outcome::Failed(failure) => return Ok(End::failed(failure)),
+                Outcome::Failed(failure) => return Ok(End::failed(*failure)),
                 Outcome::Paused => {
                     let limit = counted(max_steps, "opcode");
                     let reason = format!("the step limit of {limit} was reached (--max-steps)");

@@ -27,7 +27,7 @@ impl From<u64> for Budget {
 
 impl Budget {
     /// Has `run` run the VM for a number of opcodes, within this budget.
-    #[inline]
+    #[inline(always)]
     fn spend(self, vm: &mut Vm, run: impl FnOnce(&mut Vm, u64) -> Outcome) -> Outcome {
         match self {
             Budget::Opcodes(opcodes) => run(vm, opcodes),
@@ -63,27 +63,41 @@ pub(super) struct Runner {
 }
 
 impl Runner {
+    #[inline(always)]
     fn run(&mut self, vm: &mut Vm, budget: Budget) -> Outcome {
         let outcome = budget.spend(vm, |vm, opcodes| match &mut self.profiler {
-            Some(profiler) => profiler.run(vm, opcodes),
-            None => vm.run(&mut NoProbe, opcodes),
+            Some(profiler) => run_profiled(profiler, vm, opcodes),
+            None => run_plain(vm, opcodes),
         });
-        self.failure = match &outcome {
-            Outcome::Failed(failure) => Some(failure.headline()),
-            _ => None,
-        };
+        match &outcome {
+            Outcome::Failed(failure) => self.failure = Some(failure.headline()),
+            _ if self.failure.is_some() => self.failure = None,
+            _ => {}
+        }
         outcome
     }
 }
 
+// These two are not generic, so a host links to the interpreter's loops and does not compile them.
+
+#[inline(never)]
+fn run_plain(vm: &mut Vm, opcodes: u64) -> Outcome {
+    vm.run(&mut NoProbe, opcodes)
+}
+
+#[inline(never)]
+fn run_profiled(profiler: &mut Profiler, vm: &mut Vm, opcodes: u64) -> Outcome {
+    profiler.run(vm, opcodes)
+}
+
 /// A call's result, or `None` if it can go on.
-#[inline]
+#[inline(always)]
 fn result<R>(progress: Progress<R>) -> Result<Option<R>, Error> {
     match progress {
         Progress::Returned(result) => Ok(Some(result)),
         Progress::Unfinished(Outcome::Finished | Outcome::Paused) => Ok(None),
         Progress::Unfinished(Outcome::Stopped) => Err(Error::Stopped),
-        Progress::Unfinished(Outcome::Failed(failure)) => Err(failure.into()),
+        Progress::Unfinished(Outcome::Failed(failure)) => Err(Error::Failed(*failure)),
     }
 }
 

@@ -57,8 +57,9 @@ impl Findings {
     #[inline]
     pub fn meet(&mut self, thread: ThreadId, vm: &Vm, code: &Code) -> Option<u32> {
         let entry = self.threads.meet(thread)?;
-        let mut frames = vm.frames(thread.id).map(|frame| code[frame.site()]);
-        if let Some(first) = frames.next().filter(|top| top.is_entry && frames.next().is_none()) {
+        if let Some(first) =
+            vm.outermost_site(thread).map(|site| &code[site]).filter(|first| first.is_entry)
+        {
             self.tree.start(entry, first.function);
         }
         Some(entry)

@@ -349,6 +349,9 @@ impl Recorder {
                 self.findings.threads.run(thread, step);
                 self.findings.waits.skip(thread, step)
             }
+            Event::Ended(thread) if self.findings.threads.knows(thread) => {
+                self.findings.waits.skip(thread, self.regions.steps(vm))
+            }
             Event::Loaded => !self.code.is_behind(vm),
             _ => false,
         }

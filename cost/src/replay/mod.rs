@@ -33,7 +33,7 @@ pub struct Recording {
     launch: Launch,
     tape: Arc<Tape>,
     end: u64,
-    failure: Option<Failure>,
+    failure: Option<Box<Failure>>,
 }
 
 impl Recording {
@@ -43,9 +43,9 @@ impl Recording {
         launch: Launch,
         recorder: Recorder,
         steps: u64,
-        failure: Option<Failure>,
+        failure: Option<impl Into<Box<Failure>>>,
     ) -> Recording {
-        let tape = Arc::new(recorder.finish());
+        let (tape, failure) = (Arc::new(recorder.finish()), failure.map(Into::into));
         let mut recording = Recording { launch, tape, end: steps, failure };
         if recording.tape.is_cut() {
             // The tape knows nothing of steps; the last to run is the one that it has no reply for.
@@ -74,7 +74,7 @@ impl Recording {
 
     /// The failure of the run's last opcode.
     pub fn last_fault(&self) -> Option<&Failure> {
-        self.failure.as_ref().filter(|failure| failure.cause != Cause::Deadlock && self.end > 0)
+        self.failure.as_deref().filter(|failure| failure.cause != Cause::Deadlock && self.end > 0)
     }
 
     /// A fresh VM that stands before the program's first instruction.

@@ -9,7 +9,7 @@ impl Vm {
         &self,
         cause: Cause,
         threads: impl Iterator<Item = &'a Thread>,
-    ) -> Failure {
+    ) -> Box<Failure> {
         let mut traces: Vec<_> = threads.map(|thread| Trace::of(self, thread.id)).collect();
         traces.sort_unstable_by_key(|trace| trace.thread);
         let mut failure = Failure { cause, reason: None, traces };
@@ -17,7 +17,7 @@ impl Vm {
             let top = failure.traces.first().and_then(|trace| self.frames(trace.thread).next());
             failure.reason = top.and_then(|top| self.why_not_loaded(top.site()));
         }
-        failure
+        Box::new(failure)
     }
 }
 

@@ -37,10 +37,16 @@ impl Vm {
     }
 
     /// `new` and `cons` copy a header from their cell, so theirs must name them in advance.
+    #[inline]
     pub(super) fn mark_new_headers(&mut self) {
-        if !self.heap.shapes.keeps_accounts() {
-            return;
+        if self.program.marked_sites < self.program.sites.len() && self.heap.shapes.keeps_accounts()
+        {
+            self.mark_headers();
         }
+    }
+
+    #[cold]
+    fn mark_headers(&mut self) {
         let first = std::mem::replace(&mut self.program.marked_sites, self.program.sites.len());
         for site in &self.program.sites[first..] {
             // SAFETY: cells last as long as the VM, and none is running.

@@ -85,6 +85,7 @@ impl MarkerPtr {
 
 impl Vm {
     /// Makes the VM keep this marker up to date while it runs at full speed.
+    #[inline]
     pub fn set_marker(&mut self, marker: &Arc<Marker>) {
         if !Arc::ptr_eq(&self.marker, marker) {
             self.marker = marker.clone();

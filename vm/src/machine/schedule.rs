@@ -28,6 +28,8 @@ pub(super) struct Schedule {
     /// The running thread's id, and the step at which it was switched to.
     pub running_id: u32,
     running_since: u64,
+    /// A switch made between runs, which the next probe must hear of.
+    untold_switch: Option<ThreadId>,
     /// The id of the first thread of the command, if one was started.
     pub command: Option<u32>,
     /// The ids of the threads that have failed, and are kept for the host to look at.
@@ -83,6 +85,7 @@ impl Vm {
         )
     }
 
+    #[inline]
     fn run_turns<P: Probe>(&mut self, probe: &mut P, budget: u64) -> Outcome {
         if self.calls.running.is_none() {
             self.read_messages();
@@ -105,11 +108,18 @@ impl Vm {
         outcome
     }
 
+    #[inline]
     fn take_turns<P: Probe>(&mut self, probe: &mut P, end: u64) -> Result<Infallible, Outcome> {
-        let paused =
-            self.threads.current.and_then(|_| self.threads.running().repeats_native.take());
-        if let Some(native) = paused {
-            self.repeat_native(native, probe)?;
+        match (self.schedule.untold_switch.take(), self.threads.current) {
+            (_, None) => {}
+            (Some(thread), Some(slot)) if thread.slot == slot => {
+                probe.event(Event::Switched(thread), self)
+            }
+            _ => {
+                if let Some(native) = self.threads.running().repeats_native.take() {
+                    self.repeat_native(native, probe)?;
+                }
+            }
         }
         loop {
             self.take_turn(probe, end)?;
@@ -126,13 +136,10 @@ impl Vm {
         if self.stop.load(Ordering::Relaxed) {
             return Err(Outcome::Stopped);
         }
-        let work_left = self.work_limit.saturating_sub(self.work());
-        if left == 0 || work_left == 0 {
+        let most = self.steps_within_work_limit();
+        if left == 0 || most == 0 {
             return Err(Outcome::Paused);
         }
-        // An instruction whose work varies reads the alarm, and few others weigh more than this.
-        let most = work_left.div_ceil(TYPICAL_WEIGHT_BOUND);
-        self.heap.alarm = self.heap.usage.work.saturating_add(work_left - most);
         // Threaded code looks at its fuel only when it jumps, so it may overrun by this much.
         let safe = left.saturating_sub(self.program.longest_function);
         // SAFETY: the registers are those of a ready thread.
@@ -152,6 +159,20 @@ impl Vm {
             probe.followed(&self.stretch, self);
         }
         self.after(exit, probe)
+    }
+
+    /// How long the next stretch may be. It also sets the alarm that instructions whose work varies
+    /// read.
+    #[inline(always)]
+    fn steps_within_work_limit(&mut self) -> u64 {
+        if self.work_limit == u64::MAX {
+            self.heap.alarm = u64::MAX;
+            return u64::MAX;
+        }
+        let work_left = self.work_limit.saturating_sub(self.work());
+        let most = work_left.div_ceil(TYPICAL_WEIGHT_BOUND);
+        self.heap.alarm = self.heap.usage.work.saturating_add(work_left - most);
+        most
     }
 
     /// Gives the registers fuel up to the end of the time slice, or for `most` instructions.
@@ -212,6 +233,11 @@ impl Vm {
             let (identity, site) = (thread.identity(), unsafe { (*thread.ip.sub(1)).site });
             probe.event(Event::Blocked(identity, site), self);
             self.threads.current = None;
+        } else if exit == Exit::Finished
+            && let Some(thread) = self.return_to_host()
+        {
+            probe.event(Event::Ended(thread), self);
+            return Err(Outcome::Finished);
         } else if exit.is_midway() {
             // Unwinding, or ending a thread, is the work of the instruction that led to it.
             // SAFETY: the thread stands just past that.
@@ -305,6 +331,13 @@ impl Vm {
         native.map_or(Ok(()), |native| self.repeat_native(native, probe))
     }
 
+    /// Makes a new thread, whose registers have been loaded, the current one.
+    #[inline(always)]
+    pub(super) fn switch_between_runs(&mut self, thread: ThreadId) {
+        (self.threads.current, self.schedule.untold_switch) = (Some(thread.slot), Some(thread));
+        (self.schedule.running_id, self.schedule.running_since) = (thread.id, self.schedule.steps);
+    }
+
     #[inline(never)]
     fn repeat_native<P: Probe>(&mut self, native: u32, probe: &mut P) -> Result<(), Outcome> {
         // SAFETY: the thread stands just past the `mcall`, whose frame is as it was.
@@ -359,7 +392,7 @@ impl Vm {
             }
             Err(text)
                 if self.schedule.command == Some(thread.id)
-                    || self.calls.began_with(self.threads.get(thread.slot)) =>
+                    || self.threads.get(thread.slot).returns.is_some() =>
             {
                 return Err(self.fail(Cause::Exception(text)));
             }
@@ -386,25 +419,26 @@ impl Vm {
         Outcome::Failed(self.failure(cause, [self.threads.get(slot)].into_iter()))
     }
 
-    /// A thread has returned from its first function, or run `exit`.
-    fn finish_thread<P: Probe>(&mut self, probe: &mut P) -> Result<(), Outcome> {
+    /// If the running thread has just returned from a call by the host, stops it and gives it. It
+    /// stays until the host has taken its result.
+    #[inline(always)]
+    fn return_to_host(&mut self) -> Option<ThreadId> {
         let thread = self.threads.running();
         // SAFETY: the thread stands just past its last instruction.
-        let returned = unsafe { (*thread.ip.sub(1)).op }.flow() == Flow::Return;
+        let has_returned = unsafe { (*thread.ip.sub(1)).op }.flow() == Flow::Return;
+        thread.returns.filter(|_| has_returned)?;
         let identity = thread.identity();
-        let Some(call) = thread.call.filter(|_| self.calls.began_with(thread)) else {
-            self.end_thread(identity.slot, probe);
-            return Ok(());
-        };
-        if returned {
-            // The thread stays until the host has taken its result.
-            (thread.state, self.threads.current) = (ThreadState::Stopped, None);
-            self.calls.returned(call, identity.slot);
-            probe.event(Event::Ended(identity), self);
-        } else {
-            self.end_thread(identity.slot, probe);
-        }
-        Err(Outcome::Finished)
+        (thread.state, self.threads.current) = (ThreadState::Stopped, None);
+        self.calls.returned = Some(identity);
+        Some(identity)
+    }
+
+    /// Any other thread has returned from its first function, or a thread has run `exit`.
+    fn finish_thread<P: Probe>(&mut self, probe: &mut P) -> Result<(), Outcome> {
+        let thread = self.threads.running();
+        let (slot, ends_call) = (thread.slot, thread.returns.is_some());
+        self.end_thread(slot, probe);
+        if ends_call { Err(Outcome::Finished) } else { Ok(()) }
     }
 
     fn end_thread<P: Probe>(&mut self, slot: u32, probe: &mut P) {
@@ -412,6 +446,7 @@ impl Vm {
         self.discard_thread(slot);
     }
 
+    #[inline(always)]
     fn announce_code<P: Probe>(&mut self, probe: &mut P) {
         self.mark_new_headers();
         self.watch_new_code(probe.watches_new_code());

@@ -53,6 +53,7 @@ pub(super) struct Watches {
 
 impl Vm {
     /// Watches the code that has never been watched, or stops watching any.
+    #[inline]
     pub(super) fn watch_new_code(&mut self, watch: bool) {
         if watch || self.watches.is_any {
             let (first, count) = (if watch { self.watches.seen } else { 0 }, self.site_count());

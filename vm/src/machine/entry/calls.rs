@@ -5,12 +5,12 @@
 
 use super::{CallError, Instance};
 use crate::machine::frame::Handle;
-use crate::machine::thread::Thread;
+use crate::machine::thread::Entry;
 use crate::machine::{Callee, ThreadId, Vm};
 use crate::native::{Function, Mailbox, Message, Root, Value, ValueError};
 use crate::outcome::Outcome;
 use rustc_hash::FxHashSet;
-use slab::Slab;
+use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -48,35 +48,52 @@ pub enum Progress<R> {
     Unfinished(Outcome),
 }
 
-#[derive(Default)]
+/// The number of every call that [`Vm::call`] makes, since those never overlap.
+const BLOCKING: u32 = 0;
+
 pub(in crate::machine) struct Calls {
-    /// By number. An entry lasts as long as its [`Pending`].
-    all: Slab<Call>,
+    /// By number. An entry is in use for as long as its [`Pending`] lasts.
+    all: Vec<Call>,
+    /// The numbers of the entries that are free, which are all over and own no thread.
+    vacant: Vec<u32>,
     /// The call that the present run is for.
     pub running: Option<Running>,
+    /// Its first thread, once that has returned. The thread stays until its result has been read.
+    pub returned: Option<ThreadId>,
+}
+
+impl Default for Calls {
+    fn default() -> Calls {
+        Calls { all: vec![Call::default()], vacant: Vec::new(), running: None, returned: None }
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(in crate::machine) struct Running {
     pub number: u32,
-    /// Whether the run waits when no thread is ready, rather than ending.
-    pub blocks: bool,
-    /// [`Vm::steps`] when it began.
+    /// [`Vm::steps`] when the run began.
     pub since: u64,
 }
 
+impl Running {
+    /// Whether the run waits when no thread is ready, rather than ending.
+    pub fn blocks(self) -> bool {
+        self.number == BLOCKING
+    }
+}
+
+#[derive(Default)]
 struct Call {
     state: State,
     /// The slots of the threads that it owns, apart from its first.
     spawned: FxHashSet<u32>,
 }
 
-/// The slots are those of the call's first thread.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum State {
+    /// With the slot of its first thread.
     Live(u32),
-    /// The thread stays until its result has been read.
-    Returned(u32),
+    #[default]
     Over,
     Reloaded,
 }
@@ -85,13 +102,19 @@ impl Call {
     #[inline]
     fn first_thread(&self) -> Option<u32> {
         match self.state {
-            State::Live(slot) | State::Returned(slot) => Some(slot),
+            State::Live(slot) => Some(slot),
             State::Over | State::Reloaded => None,
         }
     }
 }
 
 impl Calls {
+    #[cold]
+    fn add(&mut self) -> u32 {
+        self.all.push(Call::default());
+        self.all.len() as u32 - 1
+    }
+
     /// The slots of a call's threads.
     pub(super) fn threads(&self, number: u32) -> impl Iterator<Item = u32> {
         let call = &self.all[number as usize];
@@ -101,19 +124,6 @@ impl Calls {
     #[inline]
     pub fn is_live(&self, number: u32) -> bool {
         matches!(self.all[number as usize].state, State::Live(_))
-    }
-
-    /// Whether this is the thread that a call began with.
-    #[inline]
-    pub fn began_with(&self, thread: &Thread) -> bool {
-        let state = thread.call.map(|number| self.all[number as usize].state);
-        state == Some(State::Live(thread.slot))
-    }
-
-    /// Notes that the first thread of its call has returned.
-    #[inline]
-    pub fn returned(&mut self, number: u32, slot: u32) {
-        self.all[number as usize].state = State::Returned(slot);
     }
 
     pub fn spawned(&mut self, number: u32, thread: ThreadId) {
@@ -132,8 +142,8 @@ impl Calls {
 
     /// Marks the calls that are live as ended by a reload, before their threads are discarded.
     pub(super) fn mark_reloaded(&mut self) {
-        let live = self.all.iter_mut().filter(|(_, call)| call.first_thread().is_some());
-        live.for_each(|(_, call)| call.state = State::Reloaded);
+        let live = self.all.iter_mut().filter(|call| call.first_thread().is_some());
+        live.for_each(|call| call.state = State::Reloaded);
     }
 }
 
@@ -146,27 +156,25 @@ impl Vm {
     ) -> Result<Function<A, R>, CallError> {
         self.catch_up()?;
         // SAFETY: the host holds the instance.
-        let object = unsafe { self.export::<A, R>(instance, name)?.allocate(&mut self.heap)? };
+        let object = unsafe {
+            self.check_export(instance, name, &(A::TYPE, R::TYPE))?.allocate(&mut self.heap)?
+        };
         Ok(Function { root: Root::new(object, &self.bridge), ty: PhantomData })
     }
 
     /// Calls a function, and ends the call however far it gets. `run` must call [`Vm::run`], which
     /// then waits for sleeps, files and answers.
-    #[inline]
+    #[inline(always)]
     pub fn call<A: Value, R: Value>(
         &mut self,
         function: Callable<A, R>,
         arguments: A,
         run: impl FnOnce(&mut Vm) -> Outcome,
     ) -> Result<Progress<R>, CallError> {
-        let number = self.begin_call(function, arguments)?;
-        // SAFETY: the function gives `R`.
-        let progress = unsafe { self.advance(number, true, run) };
-        if self.calls.is_live(number) {
-            self.end_call(number);
-        }
-        self.calls.all.remove(number as usize);
-        progress
+        self.catch_up()?;
+        self.admit(Some(BLOCKING));
+        self.begin_call(BLOCKING, function, arguments)?;
+        self.advance(BLOCKING, run)
     }
 
     /// Starts a call but runs none of it.
@@ -175,7 +183,10 @@ impl Vm {
         function: Callable<A, R>,
         arguments: A,
     ) -> Result<Pending<R>, CallError> {
-        let number = self.begin_call(function, arguments)?;
+        self.catch_up()?;
+        let number = self.calls.vacant.pop().unwrap_or_else(|| self.calls.add());
+        self.begin_call(number, function, arguments)
+            .inspect_err(|_| self.calls.vacant.push(number))?;
         Ok(Pending { number, mailbox: self.bridge.mailbox.clone(), result: PhantomData })
     }
 
@@ -186,8 +197,8 @@ impl Vm {
         run: impl FnOnce(&mut Vm) -> Outcome,
     ) -> Result<Progress<R>, CallError> {
         let number = self.live_call(call)?;
-        // SAFETY: `start` made the `Pending` for a function of this VM that gives `R`.
-        unsafe { self.advance(number, false, run) }
+        self.admit(Some(number));
+        self.advance(number, run)
     }
 
     /// The number of a call of this VM's that has not ended.
@@ -199,7 +210,7 @@ impl Vm {
         match self.calls.all[call.number as usize].state {
             State::Live(_) => Ok(call.number),
             State::Reloaded => Err(CallError::Reloaded),
-            State::Over | State::Returned(_) => {
+            State::Over => {
                 // Another thread may have killed its first.
                 self.end_call(call.number);
                 Err(CallError::NoResult)
@@ -207,84 +218,90 @@ impl Vm {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin_call<A: Value, R: Value>(
         &mut self,
+        number: u32,
         function: Callable<A, R>,
         arguments: A,
-    ) -> Result<u32, CallError> {
-        self.catch_up()?;
+    ) -> Result<(), CallError> {
         let function = match function {
             Callable::Export(instance, name) => self.export::<A, R>(instance, name)?,
             Callable::Reference(function) => self.referenced(&function.root)?,
         };
-        let number =
-            self.calls.all.insert(Call { state: State::Over, spawned: Default::default() });
         // SAFETY: the function is compiled, and was matched with these types.
-        match unsafe { self.start_function(function, arguments, Some(number as u32)) } {
-            Ok(thread) => self.calls.all[number].state = State::Live(thread.slot),
-            Err(error) => {
-                self.calls.all.remove(number);
-                self.release_resources();
-                return Err(error);
-            }
-        }
-        Ok(number as u32)
+        let started = unsafe {
+            self.start_function(&function, arguments, Some(number), Some(TypeId::of::<R>()))
+        };
+        let slot = started.inspect_err(|_| self.release_resources())?.slot;
+        self.calls.all[number as usize].state = State::Live(slot);
+        Ok(())
     }
 
     #[inline]
-    fn referenced(&self, function: &Root) -> Result<Handle, CallError> {
+    fn referenced(&self, function: &Root) -> Result<Entry, CallError> {
         // SAFETY: a `Function` keeps a function reference live, and that has one target.
         unsafe {
             let function = Handle::read(function.object(&self.bridge)?);
             match (*function.targets).callee {
-                Some(Callee::Function(_)) => Ok(function),
+                Some(Callee::Function(_)) => Ok(self.entry(function)),
                 Some(Callee::Native(_)) => Err(CallError::BuiltIn),
                 None => Err(CallError::Reloaded),
             }
         }
     }
 
-    /// # Safety
-    /// The call is live, and its function gives `R`.
-    #[inline]
-    unsafe fn advance<R: Value>(
+    /// Runs the call that has been admitted. Panics if `run` puts another in its place.
+    #[inline(always)]
+    fn advance<R: Value>(
         &mut self,
         number: u32,
-        blocks: bool,
         run: impl FnOnce(&mut Vm) -> Outcome,
     ) -> Result<Progress<R>, CallError> {
-        self.admit(Some(number));
-        self.calls.running = Some(Running { number, blocks, since: self.steps() });
+        self.calls.running = Some(Running { number, since: self.steps() });
         let outcome = run(self);
         self.calls.running = None;
-        let progress = match (self.calls.all[number as usize].state, outcome) {
-            (State::Returned(slot), _) => {
-                let at = self.threads.get(slot).stack.start;
-                // SAFETY: the function left its result at the start of the stack.
-                let result = unsafe { R::read(&mut self.transfer(), at) };
-                result.map(Progress::Returned).map_err(CallError::from)
-            }
-            (_, failed @ Outcome::Failed(_)) => Ok(Progress::Unfinished(failed)),
-            (State::Live(_), outcome) => return Ok(Progress::Unfinished(outcome)),
-            (State::Over | State::Reloaded, _) => Err(CallError::NoResult),
+        let Some(thread) = self.calls.returned.take().and_then(|one| self.threads.find(one)) else {
+            return self.unfinished(number, outcome).map(Progress::Unfinished);
         };
-        self.end_call(number);
-        progress
+        assert!(thread.returns == Some(TypeId::of::<R>()), "`run` began another call");
+        let (slot, at) = (thread.slot, thread.stack.start);
+        // SAFETY: the function has returned, and left an `R` at the start of the stack.
+        let result = unsafe {
+            let result = R::read(&mut self.transfer(), at);
+            self.discard_returned_thread(slot);
+            result
+        };
+        self.leave_threads(number);
+        Ok(Progress::Returned(result?))
+    }
+
+    /// Ends a call that has not returned, unless it can be resumed.
+    #[inline(never)]
+    fn unfinished(&mut self, number: u32, outcome: Outcome) -> Result<Outcome, CallError> {
+        let (is_live, has_failed) =
+            (self.calls.is_live(number), matches!(outcome, Outcome::Failed(_)));
+        if number == BLOCKING || has_failed || !is_live {
+            self.end_call(number);
+        }
+        if is_live || has_failed { Ok(outcome) } else { Err(CallError::NoResult) }
     }
 
     /// Lets the threads of this call run, with those of no call, and no others.
     #[inline]
     pub(in crate::machine) fn admit(&mut self, call: Option<u32>) {
         if self.threads.admitted() != call {
-            let current = self.threads.current.map(|slot| self.threads.get(slot));
-            if current.is_some_and(|thread| thread.call.is_some())
-                || self.threads.has_set_aside(call)
-            {
-                self.interrupt();
-            }
-            self.threads.admit(call);
+            self.admit_another(call);
         }
+    }
+
+    #[inline(never)]
+    fn admit_another(&mut self, call: Option<u32>) {
+        let current = self.threads.current.map(|slot| self.threads.get(slot));
+        if current.is_some_and(|thread| thread.call.is_some()) || self.threads.has_set_aside(call) {
+            self.interrupt();
+        }
+        self.threads.admit(call);
     }
 
     /// Ends a call's first thread, and leaves the rest to run during later calls.
@@ -293,6 +310,11 @@ impl Vm {
         if let Some(slot) = self.calls.all[number as usize].first_thread() {
             self.discard_thread(slot);
         }
+        self.leave_threads(number);
+    }
+
+    #[inline]
+    fn leave_threads(&mut self, number: u32) {
         let spawned = &mut self.calls.all[number as usize].spawned;
         if !spawned.is_empty() {
             self.threads.disown(number, spawned.drain());
@@ -305,12 +327,12 @@ impl Vm {
         let threads: Vec<_> = self.calls.threads(number).collect();
         threads.into_iter().for_each(|slot| self.discard_thread(slot));
         self.threads.disown(number, std::iter::empty());
-        self.calls.all.remove(number as usize);
+        self.calls.vacant.push(number);
         self.unpin();
     }
 
     /// Lets go of what the threads that have ended were holding.
-    #[inline]
+    #[inline(always)]
     pub(in crate::machine) fn let_go(&mut self) {
         self.unpin();
         if !self.heap.released.is_empty() {

@@ -12,11 +12,13 @@ pub use error::CallError;
 pub use waiting::Status;
 
 use super::frame::{FRAME_HEADER, Handle};
+use super::thread::Entry;
 use super::{ThreadId, Vm};
 use crate::code::Module;
 use crate::heap::Object;
 use crate::native::{List, Message, Opaque, Signature, Transfer, Ty, Value};
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 use std::any::TypeId;
 use std::task::Waker;
 
@@ -30,7 +32,9 @@ pub(super) struct HeldInstance {
     /// Counted.
     data: Object,
     /// The functions that the host has called, each with the Rust type that it last matched.
-    checked: FxHashMap<Box<str>, (TypeId, Handle)>,
+    checked: IndexMap<Box<str>, (TypeId, Entry), FxBuildHasher>,
+    /// Where in `checked` to look first, by the length of the name. It saves hashing that.
+    recent: [usize; 16],
 }
 
 impl Vm {
@@ -49,7 +53,8 @@ impl Vm {
 
     fn new_instance(&mut self, module: &Module) -> Result<HeldInstance, CallError> {
         let module = self.program.add(module, &mut self.heap)?;
-        Ok(HeldInstance { module, data: self.make_instance(module)?, checked: Default::default() })
+        let (data, (checked, recent)) = (self.make_instance(module)?, Default::default());
+        Ok(HeldInstance { module, data, checked, recent })
     }
 
     /// Gives up an instance. Its data goes when no thread or handle needs it.
@@ -78,10 +83,12 @@ impl Vm {
         // SAFETY: each function was found by the types of its arguments.
         let thread = unsafe {
             match self.export::<(Opaque, List<String>), ()>(instance, "init") {
-                Ok(init) => self.start_function(init, (Opaque, List(argv.to_vec())), None)?,
+                Ok(init) => {
+                    self.start_function(&init, (Opaque, List(argv.to_vec())), None, None)?
+                }
                 Err(wrong) => {
                     let init = self.export::<(), ()>(instance, "init").map_err(|_| wrong)?;
-                    self.start_function(init, (), None)?
+                    self.start_function(&init, (), None, None)?
                 }
             }
         };
@@ -91,60 +98,78 @@ impl Vm {
     }
 
     /// The exported function of this name, if it takes `A` and gives `R`.
-    #[inline]
+    #[inline(always)]
     fn export<A: Value, R: Value>(
         &mut self,
         instance: Instance,
         name: &str,
-    ) -> Result<Handle, CallError> {
-        let rust = TypeId::of::<(A, R)>();
-        match self.instance(instance)?.checked.get(name) {
-            Some(&(checked, function)) if checked == rust => Ok(function),
-            _ => self.check_export(instance, name, rust, (A::TYPE, R::TYPE)),
+    ) -> Result<Entry, CallError> {
+        let (held, rust) = (self.instance(instance)?, TypeId::of::<(A, R)>());
+        match held.checked.get_index(held.recent[name.len() % held.recent.len()]) {
+            Some((known, &(checked, entry))) if checked == rust && **known == *name => Ok(entry),
+            _ => self.look_up_export(instance, name, rust, &const { (A::TYPE, R::TYPE) }),
         }
     }
 
-    #[cold]
-    fn check_export(
+    #[inline(never)]
+    fn look_up_export(
         &mut self,
         instance: Instance,
         name: &str,
         rust: TypeId,
-        (takes, result): (Ty, Ty),
+        ty: &(Ty, Ty),
+    ) -> Result<Entry, CallError> {
+        let (place, entry) = match self.instance(instance)?.checked.get_full(name) {
+            Some((place, _, &(checked, entry))) if checked == rust => (Some(place), entry),
+            // SAFETY: the host holds the instance.
+            _ => (None, unsafe { self.entry(self.check_export(instance, name, ty)?) }),
+        };
+        if let Some(HeldInstance { checked, recent, .. }) = &mut self.instances[instance.0] {
+            let add = || checked.insert_full(name.into(), (rust, entry)).0;
+            recent[name.len() % recent.len()] = place.unwrap_or_else(add);
+        }
+        Ok(entry)
+    }
+
+    /// A handle on the exported function of this name, if it has these arguments and this result.
+    fn check_export(
+        &self,
+        instance: Instance,
+        name: &str,
+        &(takes, result): &(Ty, Ty),
     ) -> Result<Handle, CallError> {
-        let Some(held) = &mut self.instances[instance.0] else { unreachable!("it was just seen") };
+        let held = self.instance(instance)?;
         let loaded = &self.program.modules[held.module as usize];
         let found = loaded.module.exported(name).next();
         let (place, function) = found.ok_or_else(|| CallError::NoSuchFunction(name.into()))?;
         let parameters: Vec<_> = takes.as_parameters().iter().copied().map(Some).collect();
-        if !(Signature { parameters: &parameters, result })
-            .matches(&loaded.module.types, function.ty)
-        {
+        let signature = Signature { parameters: &parameters, result };
+        if !signature.matches(&loaded.module.types, function.ty) {
             let declared = loaded.module.type_name(function.ty);
             return Err(CallError::WrongType { function: name.into(), declared });
         }
-        let targets = self.program.target(loaded.first_function + place);
-        let function = Handle { instance: held.data, targets };
-        held.checked.insert(name.into(), (rust, function));
-        Ok(function)
+        Ok(Handle {
+            instance: held.data,
+            targets: self.program.target(loaded.first_function + place),
+        })
     }
 
-    /// Makes a thread that stands at the start of `function`, as part of `call` if there is one.
+    /// As [`start_thread`](Self::start_thread), with arguments from the host.
     ///
     /// # Safety
-    /// `function` is a live handle on a compiled function that takes `A`.
-    #[inline]
+    /// The entry's instance is live, and its function takes `A`.
+    #[inline(always)]
     unsafe fn start_function<A: Value>(
         &mut self,
-        function: Handle,
+        entry: &Entry,
         arguments: A,
         call: Option<u32>,
+        returns: Option<TypeId>,
     ) -> Result<ThreadId, CallError> {
         // SAFETY: the caller's promise, and the new frame is all zeroes.
         unsafe {
-            let target = *function.targets;
-            let (thread, fp) = self.start_thread(function.instance, target, call)?;
-            self.program.sites[(*target.entry).site.index()].arrivals += 1;
+            let (thread, fp) = self.start_thread(entry, call, returns)?;
+            self.program.sites[entry.site.index()].arrivals += 1;
             if let Err(error) = arguments.write(&mut self.transfer(), fp.add(FRAME_HEADER)) {
                 self.discard_thread(thread.slot);
                 return Err(error.into());

@@ -83,7 +83,7 @@ impl Vm {
         }
         match self.calls.running {
             Some(call) if !self.calls.is_live(call.number) => Err(Outcome::Finished),
-            Some(call) if call.blocks => self.wait_in_call(call.number, probe),
+            Some(call) if call.blocks() => self.wait_in_call(call.number, probe),
             None if let Some(first) = self.schedule.command => self.wait_in_command(first, probe),
             call => self.give_control_back(call),
         }

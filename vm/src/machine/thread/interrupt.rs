@@ -43,9 +43,14 @@ impl Vm {
     /// Drops the pins of threads that have gone on, unless one may still be using its borrow.
     #[inline]
     pub(in crate::machine) fn unpin(&mut self) {
-        while self.threads.current.is_none()
-            && let Some(object) = self.threads.pins.pop()
-        {
+        if !self.threads.pins.is_empty() && self.threads.current.is_none() {
+            self.release_pins();
+        }
+    }
+
+    #[cold]
+    fn release_pins(&mut self) {
+        while let Some(object) = self.threads.pins.pop() {
             // SAFETY: a pin is counted.
             unsafe { self.heap.release(object) };
         }

@@ -6,7 +6,7 @@ mod stack;
 mod unwind;
 mod waiters;
 
-pub(super) use stack::Activation;
+pub(super) use stack::{Activation, Entry};
 pub(super) use waiters::Waiters;
 
 use super::cell::Cell;
@@ -14,6 +14,7 @@ use super::{Site, ThreadId};
 use crate::heap::{Object, RawMemory, Shape};
 use interrupt::Interruption;
 use rustc_hash::FxHashMap;
+use std::any::TypeId;
 use std::collections::VecDeque;
 
 /// What a thread is doing.
@@ -28,6 +29,9 @@ pub enum ThreadState {
     /// Failed, with its frames intact, or finished with a result that is yet to be taken.
     Stopped,
 }
+
+/// The id of a spare thread.
+const NO_ID: u32 = 0;
 
 pub(super) struct Thread {
     pub id: u32,
@@ -51,6 +55,8 @@ pub(super) struct Thread {
     pub chosen: *mut i32,
     /// The number of the host's call that owns it, if any.
     pub call: Option<u32>,
+    /// For the thread that such a call began with: the Rust type of its result.
+    pub returns: Option<TypeId>,
     pub interruption: Option<Box<Interruption>>,
 }
 
@@ -65,7 +71,9 @@ impl Thread {
 pub(super) struct Threads {
     slots: Vec<Option<Thread>>,
     vacant: Vec<u32>,
+    /// The slot of each thread but the newest, so that a short-lived one is never hashed.
     by_id: FxHashMap<u32, u32>,
+    newest: Option<ThreadId>,
     /// Killed threads stay here until their turn, so that killing is quick.
     ready: VecDeque<ThreadId>,
     pub current: Option<u32>,
@@ -78,41 +86,95 @@ pub(super) struct Threads {
     unowned: Option<Vec<ThreadId>>,
     /// What the current thread, or an earlier one, had pinned when it was interrupted.
     pins: Vec<Object>,
-    /// A small stack that a thread has finished with.
-    spare_stack: Option<RawMemory>,
+    /// The slot of a thread that has ended, and is kept with its zeroed stack for the next to use.
+    spare: Option<u32>,
 }
 
 impl Threads {
-    /// Adds a thread that `make` builds under the identity given, and makes it ready.
-    fn add(&mut self, make: impl FnOnce(ThreadId) -> Thread) -> ThreadId {
+    /// Takes the slot of the spare thread, if its stack has this many bytes.
+    #[inline]
+    fn take_spare(&mut self, bytes: usize) -> Option<u32> {
+        self.spare.filter(|&slot| self.get(slot).stack.bytes >= bytes)?;
+        self.spare.take()
+    }
+
+    /// Gives the slot of a new thread that has only a stack.
+    fn add(&mut self, stack: RawMemory) -> u32 {
         let slot = self.vacant.pop().unwrap_or_else(|| {
             self.slots.push(None);
             self.slots.len() as u32 - 1
         });
-        let identity = ThreadId { id: self.unused_id(), slot };
-        if self.slots[slot as usize].insert(make(identity)).call.is_none() {
-            self.unowned = None;
-        }
-        self.by_id.insert(identity.id, slot);
-        self.ready.push_back(identity);
-        identity
+        self.slots[slot as usize] = Some(Thread {
+            id: NO_ID,
+            slot,
+            spawned_at: None,
+            stack,
+            result: Shape::PLAIN,
+            ip: std::ptr::null_mut(),
+            fp: std::ptr::null_mut(),
+            instance: Object::NIL,
+            state: ThreadState::Stopped,
+            is_midway: false,
+            repeats_native: None,
+            waiter: 0,
+            chosen: std::ptr::null_mut(),
+            call: None,
+            returns: None,
+            interruption: None,
+        });
+        slot
     }
 
+    /// Gives the thread in this slot an id.
+    #[inline]
+    fn launch(&mut self, slot: u32, call: Option<u32>) -> &mut Thread {
+        if let Some(older) = self.newest {
+            self.list(older);
+        }
+        let identity = ThreadId { id: self.unused_id(), slot };
+        self.newest = Some(identity);
+        if call.is_none() {
+            self.unowned = None;
+        }
+        let thread = self.get_mut(slot);
+        (thread.id, thread.call, thread.state) = (identity.id, call, ThreadState::Ready);
+        thread
+    }
+
+    #[inline(never)]
+    fn list(&mut self, thread: ThreadId) {
+        self.by_id.insert(thread.id, thread.slot);
+    }
+
+    #[inline]
     fn unused_id(&mut self) -> u32 {
         loop {
-            self.last_id = self.last_id % i32::MAX as u32 + 1;
-            if !self.by_id.contains_key(&self.last_id) {
+            self.last_id = if self.last_id == i32::MAX as u32 { 1 } else { self.last_id + 1 };
+            if self.by_id.is_empty() || self.slot_of(self.last_id).is_none() {
                 return self.last_id;
             }
         }
     }
 
-    fn remove(&mut self, slot: u32) -> Thread {
-        let thread = self.slots[slot as usize].take().expect("the slot holds a thread");
-        self.by_id.remove(&thread.id);
-        self.vacant.push(slot);
+    /// Takes away the id of the thread in this slot.
+    #[inline]
+    fn unlist(&mut self, slot: u32) {
+        let id = std::mem::replace(&mut self.get_mut(slot).id, NO_ID);
+        if self.newest.take_if(|newest| newest.id == id).is_none() {
+            self.unlist_older(id);
+        }
         self.current.take_if(|current| *current == slot);
-        thread
+    }
+
+    #[inline(never)]
+    fn unlist_older(&mut self, id: u32) {
+        self.by_id.remove(&id);
+    }
+
+    /// Frees the slot of a thread that has no id, and gives its stack.
+    fn remove(&mut self, slot: u32) -> RawMemory {
+        self.vacant.push(slot);
+        self.slots[slot as usize].take().expect("the slot holds a thread").stack
     }
 
     #[inline(always)]
@@ -125,8 +187,12 @@ impl Threads {
         self.slots[slot as usize].as_mut().expect("the slot holds a thread")
     }
 
+    #[inline]
     pub fn slot_of(&self, id: u32) -> Option<u32> {
-        self.by_id.get(&id).copied()
+        match self.newest {
+            Some(newest) if newest.id == id => Some(newest.slot),
+            _ => self.by_id.get(&id).copied(),
+        }
     }
 
     #[inline(always)]
@@ -135,7 +201,7 @@ impl Threads {
     }
 
     pub fn live(&self) -> impl Iterator<Item = &Thread> {
-        self.slots.iter().flatten()
+        self.slots.iter().flatten().filter(|thread| thread.id != NO_ID)
     }
 
     #[inline(always)]
@@ -146,13 +212,14 @@ impl Threads {
         self.ready.push_back(identity);
     }
 
+    #[inline]
     pub fn any_ready(&self) -> bool {
         !self.ready.is_empty()
     }
 
     /// The thread, unless it has ended.
     #[inline(always)]
-    fn find(&self, ThreadId { id, slot }: ThreadId) -> Option<&Thread> {
+    pub fn find(&self, ThreadId { id, slot }: ThreadId) -> Option<&Thread> {
         self.slots[slot as usize].as_ref().filter(|thread| thread.id == id)
     }
 
@@ -166,6 +233,12 @@ impl Threads {
     #[inline]
     pub fn admitted(&self) -> Option<u32> {
         self.admitted
+    }
+
+    /// Whether a new thread of this call would be the next to run.
+    #[inline]
+    fn is_idle_for(&self, call: Option<u32>) -> bool {
+        self.current.is_none() && self.ready.is_empty() && self.admitted == call
     }
 
     pub fn has_set_aside(&self, call: Option<u32>) -> bool {

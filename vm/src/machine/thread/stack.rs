@@ -1,15 +1,17 @@
 //! Making, walking, growing and freeing stacks.
 
-use super::{Thread, ThreadState};
-use crate::heap::{Allocated, Object, RawMemory};
-use crate::machine::cell::{Cell, Target};
+use super::Thread;
+use crate::heap::{Allocated, Object, Shape};
+use crate::machine::cell::Cell;
 use crate::machine::exit::{OpResult, fault};
 use crate::machine::frame::{FRAME_HEADER, FrameHeader, Handle};
+use crate::machine::link::LoadedFunction;
 use crate::machine::{Callee, Fault, Site, ThreadId, Vm};
+use std::any::TypeId;
 
 /// What a thread is charged for its entries in the scheduler's, system's and probe's tables.
 const THREAD_OVERHEAD: usize = 512;
-/// A stack up to this size is kept for the next thread.
+/// A thread whose stack is no larger is kept as the spare.
 const LARGEST_SPARE_STACK: usize = 2048;
 /// A stack may reach this size, or a quarter of the memory limit if that is more. Endless
 /// recursion then fails in a moment, rather than when all memory is full.
@@ -73,63 +75,91 @@ impl Thread {
     }
 }
 
+/// What a thread needs to start in a compiled function.
+#[derive(Clone, Copy)]
+pub(in crate::machine) struct Entry {
+    instance: Object,
+    cell: *mut Cell,
+    pub site: Site,
+    result: Shape,
+    result_bytes: usize,
+    stack_bytes: usize,
+}
+
 impl Vm {
-    /// Makes a ready thread that stands at `target`, and gives its frame. The result will be left
-    /// at the start of its stack. The system does not know of it yet.
+    /// # Safety
+    /// `function` is a live handle on one compiled function.
+    #[inline]
+    pub(in crate::machine) unsafe fn entry(&self, function: Handle) -> Entry {
+        // SAFETY: the handle has a target, and a compiled function has a first cell.
+        let (target, site) = unsafe { (*function.targets, (*(*function.targets).entry).site) };
+        let &LoadedFunction { result, result_bytes, .. } = self.program.function_at(site);
+        let stack_bytes = result_bytes + target.extent as usize;
+        Entry {
+            instance: function.instance,
+            cell: target.entry,
+            site,
+            result,
+            result_bytes,
+            stack_bytes,
+        }
+    }
+
+    /// Makes a ready thread that stands at `entry`, and gives its frame. The result will be left at
+    /// the start of its stack. The system does not know of it yet. See [`Thread`] for `call` and
+    /// `returns`.
     ///
     /// # Safety
-    /// `target` is a compiled function, and `instance` is live data of its module.
+    /// The entry's instance is live.
+    #[inline(always)]
     pub(in crate::machine) unsafe fn start_thread(
         &mut self,
-        instance: Object,
-        target: Target,
+        entry: &Entry,
         call: Option<u32>,
+        returns: Option<TypeId>,
     ) -> Allocated<(ThreadId, *mut u8)> {
-        // SAFETY: a compiled function has a first cell.
-        let function = self.program.function_at(unsafe { (*target.entry).site });
-        let (result, result_bytes) = (function.result, function.result_bytes);
-        let stack = self.new_stack((result_bytes + target.extent as usize).next_power_of_two())?;
-        let fp = stack.start.wrapping_add(result_bytes);
+        let slot = match self.threads.take_spare(entry.stack_bytes) {
+            Some(slot) => slot,
+            None => self.add_thread(entry.stack_bytes)?,
+        };
+        let goes_first = returns.is_some() && self.threads.is_idle_for(call);
+        let thread = self.threads.launch(slot, call);
+        let (start, bytes, identity) = (thread.stack.start, thread.stack.bytes, thread.identity());
+        let fp = start.wrapping_add(entry.result_bytes);
+        (thread.ip, thread.fp, thread.instance) = (entry.cell, fp, entry.instance);
+        (thread.result, thread.returns) = (entry.result, returns);
+        (thread.is_midway, thread.spawned_at) = (false, None);
+        if goes_first {
+            (self.cpu.ip, self.cpu.fp, self.instance) = (entry.cell, fp, entry.instance);
+            self.stack_end = start.wrapping_add(bytes);
+            self.switch_between_runs(identity);
+        } else {
+            self.threads.make_ready(slot);
+        }
         // SAFETY: the stack has room for the frame, and the instance is live.
         unsafe {
-            (*fp.cast::<FrameHeader>()).result = stack.start;
-            instance.retain();
+            (*fp.cast::<FrameHeader>()).result = start;
+            entry.instance.retain();
         }
-        let identity = self.threads.add(|ThreadId { id, slot }| Thread {
-            id,
-            slot,
-            spawned_at: None,
-            stack,
-            result,
-            ip: target.entry,
-            fp,
-            instance,
-            state: ThreadState::Ready,
-            is_midway: false,
-            repeats_native: None,
-            waiter: 0,
-            chosen: std::ptr::null_mut(),
-            call,
-            interruption: None,
-        });
         Ok((identity, fp))
     }
 
-    #[inline]
-    fn new_stack(&mut self, bytes: usize) -> Allocated<RawMemory> {
-        let Some(stack) = self.threads.spare_stack.take_if(|spare| spare.bytes >= bytes) else {
-            return self.heap.reserve(bytes, THREAD_OVERHEAD);
-        };
-        // SAFETY: nothing else uses that memory.
-        unsafe { stack.start.write_bytes(0, stack.bytes) };
-        Ok(stack)
+    #[inline(never)]
+    fn add_thread(&mut self, stack_bytes: usize) -> Allocated<u32> {
+        Ok(self.threads.add(self.heap.reserve(stack_bytes.next_power_of_two(), THREAD_OVERHEAD)?))
     }
 
+    #[inline(never)]
+    fn remove_thread(&mut self, slot: u32) {
+        self.heap.unreserve(self.threads.remove(slot), THREAD_OVERHEAD);
+    }
+
+    /// Where a thread stands, if that is in its first function. Quicker than [`Vm::frames`].
     #[inline]
-    fn free_stack(&mut self, stack: RawMemory) {
-        let is_small = stack.bytes <= LARGEST_SPARE_STACK;
-        let unwanted = if is_small { self.threads.spare_stack.replace(stack) } else { Some(stack) };
-        unwanted.into_iter().for_each(|stack| self.heap.unreserve(stack, THREAD_OVERHEAD));
+    pub fn outermost_site(&self, thread: ThreadId) -> Option<Site> {
+        let thread =
+            self.threads.find(thread).filter(|_| self.schedule.tracing != Some(thread.slot))?;
+        thread.top().caller().is_none().then(|| thread.top().site())
     }
 
     /// Runs the `spawn` at `site`: moves the arguments in its open frame to a new thread.
@@ -149,7 +179,7 @@ impl Vm {
                 return fault(Fault::NilModule);
             };
             let &mut Thread { id: parent, call: owner, .. } = self.threads.running();
-            let (thread, fp) = self.start_thread(function.instance, *function.targets, owner)?;
+            let (thread, fp) = self.start_thread(&self.entry(function), owner, None)?;
             self.system.thread_started(thread.id, Some(parent));
             owner.into_iter().for_each(|owner| self.calls.spawned(owner, thread));
             self.threads.get_mut(thread.slot).spawned_at = Some(site);
@@ -255,16 +285,57 @@ impl Vm {
         unsafe {
             self.stop_waiting(slot);
             while self.pop_frame(slot) {}
-            let thread = self.threads.remove(slot);
-            self.heap.clear(thread.stack.start, self.heap.pointers(thread.result));
-            self.heap.release(thread.instance);
-            self.free_stack(thread.stack);
-            thread.interruption.into_iter().for_each(|one| self.threads.pins.extend(one.pins));
-            thread.call.into_iter().for_each(|call| self.calls.thread_ended(call, slot));
-            if !self.bridge.awaited.is_empty() {
-                self.bridge.awaited.remove(&thread.id);
-            }
-            self.system.thread_ended(thread.id);
         }
+        let thread = self.threads.get_mut(slot);
+        thread.repeats_native = None;
+        let (id, interruption) = (thread.id, thread.interruption.take());
+        interruption.into_iter().for_each(|one| self.threads.pins.extend(one.pins));
+        self.bridge.awaited.remove(&id);
+        // SAFETY: its frames have been dropped.
+        unsafe { self.free_thread(slot, usize::MAX) };
+    }
+
+    /// As [`discard_thread`](Self::discard_thread), but quicker.
+    ///
+    /// # Safety
+    /// The thread has returned from its first function.
+    #[inline]
+    pub(in crate::machine) unsafe fn discard_returned_thread(&mut self, slot: u32) {
+        let thread = self.threads.get(slot);
+        // SAFETY: it stands just past its `ret`, which has dropped the frame's pointers. The stack
+        // above that frame is all zeroes.
+        unsafe {
+            let frame = (*thread.ip.sub(1)).frame_info().bytes as usize;
+            self.free_thread(slot, thread.fp.addr() - thread.stack.start.addr() + frame);
+        }
+    }
+
+    /// # Safety
+    /// The thread holds only its result and its instance, and its stack is zero past `used` bytes.
+    #[inline]
+    unsafe fn free_thread(&mut self, slot: u32, used: usize) {
+        let &Thread { id, call, result, instance, ref stack, .. } = self.threads.get(slot);
+        let (start, bytes) = (stack.start, stack.bytes);
+        self.threads.unlist(slot);
+        // SAFETY: the caller's promise.
+        let unwanted = unsafe {
+            if result.has_pointers() {
+                self.heap.clear(start, self.heap.pointers(result));
+            }
+            self.heap.release(instance);
+            if bytes <= LARGEST_SPARE_STACK {
+                start.write_bytes(0, used.min(bytes));
+                self.threads.spare.replace(slot)
+            } else {
+                Some(slot)
+            }
+        };
+        if let Some(slot) = unwanted {
+            self.remove_thread(slot);
+        }
+        if let Some(call) = call {
+            self.calls.thread_ended(call, slot);
+        }
+        self.system.thread_ended(id);
     }
 }
