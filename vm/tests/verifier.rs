@@ -101,7 +101,8 @@ fn unsound_code_is_refused() {
 fn handlers_must_be_in_order_of_their_ends() {
     let with_handlers = |ends: [u32; 2]| {
         let mut code = code(&[RET, RET], &[]);
-        let handler = |end| Handler { covers: 0..end, slot: 1, arms: vec![(Pattern::Any, 1)] };
+        let handler =
+            |end| ExceptionHandler { covers: 0..end, slot: 1, arms: vec![(Pattern::Any, 1)] };
         code.functions[0].handlers = ends.map(handler).into();
         verify(code)
     };

@@ -5,7 +5,7 @@ use super::operand::is_local;
 use super::{Generator, Target, Typed};
 use crate::tree::{AltArm, Communication, ExprKind, Guard, Handle, Key, LocalId, Pattern, Table};
 use crate::types::Ty;
-use cost_vm::code::{self, Case, CaseArms, Handler, Op, Operand};
+use cost_vm::code::{self, Case, CaseArms, ExceptionHandler, Op, Operand};
 
 impl<'a> Generator<'a> {
     pub fn emit_case(&mut self, op: Op, value: Operand, arms: CaseArms, default: Label) {
@@ -189,7 +189,7 @@ impl<'a> Generator<'a> {
             .iter()
             .map(|&(pattern, arm)| (self.pattern(pattern), labels[arm].0))
             .collect();
-        self.function.handlers.push(Handler { covers, slot, arms });
+        self.function.handlers.push(ExceptionHandler { covers, slot, arms });
         self.scoped(self.arena.alloc([handle.caught]), |generator| {
             generator.breakable(|generator, jumps| {
                 for (arm, label) in handle.arms.iter().zip(labels) {

@@ -7,7 +7,9 @@ use crate::source::Span;
 use crate::syntax::Symbol;
 use crate::tree::{self, Block, ExprKind, Local, LocalId};
 use crate::types::Ty;
-use cost_vm::code::{Function, Handler, Instruction, MAX_SLOTS, Op, Operand, Position, Variable};
+use cost_vm::code::{
+    ExceptionHandler, Function, Instruction, MAX_SLOTS, Op, Operand, Position, Variable,
+};
 
 /// A place in the code, which may not have been reached yet.
 #[derive(Clone, Copy, PartialEq)]
@@ -18,7 +20,7 @@ pub struct State<'a> {
     pub instructions: Vec<Instruction>,
     /// The instruction at which each label stands.
     pub labels: Vec<u32>,
-    pub handlers: Vec<Handler>,
+    pub handlers: Vec<ExceptionHandler>,
     variables: Vec<Variable>,
     /// The statement that instructions now belong to.
     pub position: Option<Position>,

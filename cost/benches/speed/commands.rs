@@ -27,20 +27,18 @@ const TUNED: &[Job] = &[
     Job("yacc", &["-o", "y.b", "/appl/cmd/limbo/limbo.y"], NOTHING, "y.b"),
 ];
 
-/// And not from these.
+/// And not from these. Commands such as `comm` and `strings` are left out: they write in small
+/// pieces, so under Inferno they time its system calls and not its JIT.
 const HELD_OUT: &[Job] = &[
     Job("cmp", &["large", "large"], NOTHING, STDOUT),
-    Job("comm", &["sorted", "sorted"], NOTHING, STDOUT),
     Job("diff", &["small", "edited"], NOTHING, STDOUT),
     Job("fmt", &[], "medium", STDOUT),
     Job("gunzip", &[], "packed", STDOUT),
     Job("limbo", &["-I", "/module", "-o", "e.dis", LARGE_PROGRAM], NOTHING, "e.dis"),
     Job("math/pi", &["4000"], NOTHING, STDOUT),
-    Job("strings", &["medium"], NOTHING, STDOUT),
     Job("sum", &["large"], NOTHING, STDOUT),
     Job("tsort", &[], "pairs", STDOUT),
     Job("uniq", &[], "large", STDOUT),
-    Job("uuencode", &["x"], "medium", STDOUT),
 ];
 
 const LARGE_PROGRAM: &str = "/appl/lib/ecmascript/ecmascript.b";
@@ -91,9 +89,6 @@ impl Workshop<'_> {
         write("large", first(8 << 20));
         let kept = small.split_inclusive('\n').enumerate().filter(|(place, _)| place % 97 != 0);
         write("edited", &kept.map(|(_, line)| line).collect::<String>());
-        let mut lines: Vec<_> = medium.lines().collect();
-        lines.sort_unstable();
-        write("sorted", &(lines.join("\n") + "\n"));
         let words = medium.replace(|c: char| !c.is_alphanumeric() && c != '\n', " ");
         write("macros", &format!("define(`if',`IF($1)')define(`int',`integer')\n{words}"));
         write("sums", "s=0\nfor(i=0;i<150000;i++) s+=i*i%7+sqrt(i)\nprint s\n");

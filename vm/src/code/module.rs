@@ -88,7 +88,7 @@ pub struct Function {
     pub variables: Vec<Variable>,
     pub instructions: Vec<Instruction>,
     /// In order of where they end, and inner handlers before those around them.
-    pub handlers: Vec<Handler>,
+    pub handlers: Vec<ExceptionHandler>,
 }
 
 /// A named parameter, local or global.
@@ -250,7 +250,7 @@ pub enum Direction {
 
 /// What to do about an exception raised within `covers`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Handler {
+pub struct ExceptionHandler {
     pub covers: Range<u32>,
     /// The local pointer that receives the exception.
     pub slot: u32,

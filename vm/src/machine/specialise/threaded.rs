@@ -92,16 +92,6 @@ fn keep_apart<const NUMBER: u8>() {
     unsafe {
         std::arch::asm!("/* {} */", const NUMBER, options(nomem, nostack, preserves_flags));
     }
-    // SAFETY: it only aligns the function's section, so that the handler starts a cache line.
-    #[cfg(all(target_arch = "x86_64", target_os = "linux", not(miri)))]
-    unsafe {
-        std::arch::asm!(
-            ".subsection 1",
-            ".p2align 6",
-            ".subsection 0",
-            options(nomem, nostack, preserves_flags)
-        );
-    }
 }
 
 /// Returns to the loop after a jump, for want of fuel or of the host's stack. The accumulators hold
