@@ -19,6 +19,9 @@ use crate::profile::Mode;
 
 /// How long a program whose output has lost its reader may go on, so that its report is whole.
 const GRACE_FOR_A_FILE: Duration = Duration::from_secs(2);
+/// In bytes, and in instructions.
+const LARGE_HEAP: u64 = 16 << 20;
+const LARGE_PROGRAM: usize = 10_000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -128,10 +131,15 @@ pub fn run(args: Args) -> Result {
         supervisor.release();
     }
 
+    // The report can use the room that the code took. The system takes back a large heap, and the
+    // profile, faster than they could be freed.
+    match script.vm().heap_bytes() < LARGE_HEAP && script.vm().site_count() > LARGE_PROGRAM {
+        true => drop(script),
+        false => std::mem::forget(script),
+    }
     reporter.destination.keep(&program.sources().files_read(), "a source file");
     reporter.write(&profile)?;
-    // The system takes all this back faster than it could be freed.
-    std::mem::forget((script, profile));
+    std::mem::forget(profile);
     Ok(supervisor.take_signal().map_or(end.status, Status::Interrupted))
 }
 

@@ -9,7 +9,7 @@ use cost_vm::host::Host;
 use super::arguments::Limits;
 use super::status::Result;
 use super::supervise::{End, Supervisor};
-use crate::profile::{Ending, Mode, Profile};
+use crate::profile::{Mode, Profile};
 use crate::replay::{Launch, Recorder, Recording};
 use crate::step::Run;
 use crate::{Program, Script, Settings};
@@ -86,14 +86,13 @@ impl Recorded {
             let cause = end.failure.as_ref().map(|failure| &failure.cause);
             let has_room = vm.peak_heap_bytes() <= launch.memory_limit / 2
                 && !matches!(cause, Some(Cause::OutOfMemory | Cause::StackOverflow));
-            let was_cut_short = end.ending != Ending::Finished && end.failure.is_none();
             let record = || {
                 Recording::new(launch.clone(), recorder.clone(), vm.steps(), end.failure.clone())
             };
             // A replay would run to its end the long call that a signal or the time limit cut off.
             let can_replay = has_room && !supervisor.must_end().load(Ordering::SeqCst);
             let recording = || can_replay.then(|| recording.get_or_init(record).clone());
-            profiler.replay(vm, was_cut_short, supervisor.must_end(), recording);
+            profiler.replay(vm, supervisor.must_end(), recording);
         }
         Ok((
             Profile { ending: end.ending.clone(), ..script.stop_profiling().unwrap_or_default() },

@@ -10,6 +10,8 @@ use cost_vm::code::{Operand, SourceFile};
 use cost_vm::{Probe, Site, Tally, Vm};
 use indexmap::IndexSet;
 
+const SPARE_TALLIES: usize = 8192;
+
 /// The source files of all modules, each once.
 struct Files<'a> {
     sources: Vec<&'a SourceFile>,
@@ -136,7 +138,11 @@ impl Recorder {
                 line: position.line,
                 p50_ns: moved(histogram.quantile_ns(0.5)),
                 p99_ns: moved(histogram.quantile_ns(0.99)),
-                histogram: buckets.chunk_by(|a, b| a.0 == b.0).map(merged).collect(),
+                histogram: buckets
+                    .chunk_by(|a, b| a.0 == b.0)
+                    .map(merged)
+                    .collect::<Box<_>>()
+                    .into(),
             }
         });
         spreads.collect()
@@ -193,14 +199,19 @@ impl Recorder {
     }
 }
 
-fn add_code(profile: &mut Profile, vm: &Vm, files: &Files, tallies: Vec<Tally>) {
+fn add_code(profile: &mut Profile, vm: &Vm, files: &Files, mut tallies: Vec<Tally>) {
     profile.instructions.reserve(tallies.len());
+    tallies.reverse();
     for (module, places) in vm.modules().zip(&files.places) {
         for (function, operands) in module.functions.iter().zip(module.disassemble()) {
             let first = profile.instructions.len();
             for (instruction, operands) in function.instructions.iter().zip(operands) {
                 let site = Site(profile.instructions.len() as u32);
-                let tally = &tallies[site.index()];
+                let tally = tallies.pop().expect("there is one for each site");
+                // Giving their room back as the rows take theirs lowers a large program's peak.
+                if tallies.capacity() - tallies.len() > SPARE_TALLIES {
+                    tallies.shrink_to_fit();
+                }
                 profile.instructions.push(Instruction {
                     file: places[instruction.position.file as usize],
                     line: instruction.position.line,

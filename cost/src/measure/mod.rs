@@ -43,11 +43,9 @@ use recorder::Recorder;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-/// A run that was observed this often needs no replay.
-const FEW_OBSERVATIONS: f64 = 5_000.0;
-/// Nor does one whose instructions ran fewer times than this each: a replay would only warm them.
+/// A run whose instructions ran fewer times than this each is not replayed: that would only warm them.
 const FEW_EXECUTIONS: u64 = 4;
-/// A run that had the processor for longer is replayed only if it was stamped whole, to its end.
+/// A run that had the processor for longer is replayed only if it was stamped whole.
 const SHORT_RUN: Duration = Duration::from_millis(100);
 /// Replays after the first may take this long, or a quarter as long as the run.
 const REPLAY_BUDGET: Duration = Duration::from_millis(20);
@@ -129,25 +127,22 @@ impl Profiler {
         }
     }
 
-    /// Lets the observer watch replays of the run that `vm` has just made, if it saw too little of
-    /// the run itself. `recording` is called only then. Setting `stop` ends them.
+    /// Lets the observer watch replays of the run that `vm` has just made, if that was short or
+    /// stamped whole. `recording` is called only then. Setting `stop` ends them.
     pub fn replay(
         &mut self,
         vm: &Vm,
-        was_cut_short: bool,
         stop: &AtomicBool,
         recording: impl FnOnce() -> Option<Recording>,
     ) {
         let (recorder, Some(began)) = (&mut self.recorder, self.began) else { return };
         recorder.gather(vm);
-        let (clock, findings) = (&recorder.tape.clock, &recorder.findings);
+        let clock = &recorder.tape.clock;
         let now = Moment::now(clock);
         let busy = Duration::from_nanos(now.busy_since(began, clock) as u64);
-        let has_time =
-            busy < SHORT_RUN || (recorder.settings.mode == Mode::Exact && !was_cut_short);
-        let is_wanted = recorder.observes()
-            && findings.observations.total.count() < FEW_OBSERVATIONS
-            && vm.steps() >= FEW_EXECUTIONS * vm.site_count() as u64;
+        let has_time = busy < SHORT_RUN || recorder.settings.mode == Mode::Exact;
+        let is_wanted =
+            recorder.observes() && vm.steps() >= FEW_EXECUTIONS * vm.site_count() as u64;
         let Some(recording) = (has_time && is_wanted).then(recording).flatten() else { return };
         let Recorder { findings, observer, tape, .. } = recorder;
         findings.replays.run(&recording, observer, REPLAY_BUDGET.max(busy / 4), stop);

@@ -13,17 +13,9 @@ pub(super) struct Parts {
     pub switching_ns: f64,
 }
 
-impl Parts {
-    pub fn add(&mut self, other: Parts) {
-        self.whole += other.whole;
-        self.freeing_ns += other.freeing_ns;
-        self.switching_ns += other.switching_ns;
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Observations {
-    pub instructions: FxHashMap<Site, Parts>,
+    instructions: FxHashMap<Site, Parts>,
     /// The ends of time slices, which are no instruction's.
     pub preempting: Observed,
     pub total: Observed,
@@ -37,19 +29,21 @@ impl Observations {
         for (mark, whole) in sightings.marks {
             let Some((site, doing)) = vm.marked(mark) else { continue };
             self.total += whole;
-            let mut add = |freeing_ns, switching_ns| {
-                self.instructions.entry(site).or_default().add(Parts {
-                    whole,
-                    freeing_ns,
-                    switching_ns,
-                });
-            };
+            if doing == Doing::Preempting {
+                self.preempting += whole;
+                continue;
+            }
+            let parts = self.instructions.entry(site).or_default();
+            parts.whole += whole;
             match doing {
-                Doing::Running | Doing::Native => add(0.0, 0.0),
-                Doing::Freeing => add(whole.ns, 0.0),
-                Doing::Switching => add(0.0, whole.ns),
-                Doing::Preempting => self.preempting += whole,
+                Doing::Freeing => parts.freeing_ns += whole.ns,
+                Doing::Switching => parts.switching_ns += whole.ns,
+                Doing::Running | Doing::Native | Doing::Preempting => {}
             }
         }
+    }
+
+    pub fn of(&self, site: Site) -> Parts {
+        self.instructions.get(&site).copied().unwrap_or_default()
     }
 }

@@ -57,7 +57,7 @@ pub(super) struct Sightings {
 /// What the two threads share.
 #[derive(Default)]
 pub(super) struct Shared {
-    marker: Arc<Marker>,
+    pub marker: Arc<Marker>,
     /// Whether the VM is running at full speed, and so the marker means something.
     is_watching: AtomicBool,
     /// Counts the times that the VM's thread has left for its host, or to wait.

@@ -333,17 +333,21 @@ impl Recorder {
         self.findings.switches += u64::from(blocked != 0 && blocked != thread.id);
     }
 
-    /// Deals with the two events of a switch on a channel at full speed, in so few instructions
-    /// that they need not be hidden from the observer. False if there is more to do.
+    /// Deals in a few instructions with the commonest events of a full-speed run: those of a switch
+    /// on a channel, and of a host's call. False if there is more to do.
     #[inline(always)]
     fn note_quickly(&mut self, event: Event, vm: &Vm) -> bool {
         match event {
             _ if !matches!(self.phase, Phase::Free) => false,
             Event::Blocked(thread, site) if self.code[site].effort != Effort::MayBeBuiltin => {
+                self.observer.watch(false);
                 self.begin_wait(thread, site, false, vm);
+                self.observer.watch(true);
                 true
             }
             Event::Switched(thread) if self.findings.threads.knows(thread) => {
+                // The next pace follows at once, and has the observer watch again.
+                self.observer.watch(false);
                 let step = self.regions.steps(vm);
                 self.count_switch(thread);
                 self.findings.threads.run(thread, step);

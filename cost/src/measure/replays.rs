@@ -3,11 +3,11 @@
 //! A short run is over before the observer has seen much, and a stamped one shows it nothing.
 
 use super::observations::Observations;
-use super::observer::Observer;
+use super::observer::{Observer, Shared};
 use super::region::Regions;
 use crate::replay::Recording;
-use cost_vm::host::{Host, Reply, Request};
-use cost_vm::{Chore, Control, Doing, Event, Mark, Marker, Pace, Probe, Site, Vm};
+use cost_vm::host::{Host, OsHost, Reply, Request};
+use cost_vm::{Chore, Control, Doing, Event, Mark, Pace, Probe, Site, Vm};
 use rustc_hash::FxHashSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
@@ -49,11 +49,11 @@ impl Replays {
 
     /// False if it was stopped.
     fn round(&mut self, recording: &Recording, observer: &mut Observer, stop: &AtomicBool) -> bool {
-        let (marker, (requests, requesters)) = (observer.marker().clone(), mpsc::channel());
-        let noting =
-            |host| Noting { host, marker: marker.clone(), seen: FxHashSet::default(), requests };
+        let (requests, requesters) = mpsc::channel();
+        let (shared, seen) = (observer.shared.clone(), FxHashSet::default());
+        let noting = |host| Noting { host, clock: OsHost::new(), observer: shared, seen, requests };
         let mut vm = recording.replay_through(noting).vm;
-        vm.set_marker(&marker);
+        vm.set_marker(observer.marker());
         observer.arrive();
         let mut watcher = Watcher { observer, stop, regions: Regions::default(), is_free: false };
         vm.run(&mut watcher, recording.end());
@@ -71,21 +71,31 @@ impl Replays {
     }
 }
 
-/// A host that tells which instructions made requests of it.
+/// A host that tells which instructions asked it for the outside world.
 struct Noting<H> {
     host: H,
-    marker: Arc<Marker>,
+    clock: OsHost,
+    observer: Arc<Shared>,
     seen: FxHashSet<Mark>,
     requests: mpsc::Sender<Mark>,
 }
 
 impl<H: Host> Host for Noting<H> {
     fn request(&mut self, request: Request<'_>) -> Reply {
-        let mark = self.marker.read();
-        if self.seen.insert(mark) {
+        // To read the clock has no effect, so that can really be done, and observed.
+        let is_harmless = matches!(request, Request::Elapsed);
+        if is_harmless {
+            std::hint::black_box(self.clock.request(request));
+        }
+        let was_watching = self.observer.is_watching();
+        self.observer.watch(false);
+        let mark = self.observer.marker.read();
+        if !is_harmless && self.seen.insert(mark) {
             _ = self.requests.send(mark);
         }
-        self.host.request(request)
+        let reply = self.host.request(request);
+        self.observer.watch(was_watching);
+        reply
     }
 }
 

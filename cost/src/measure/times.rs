@@ -33,33 +33,24 @@ impl<'a> Times<'a> {
 
     /// What is known of an instruction that ran `count` times.
     fn evidence(&self, site: Site, count: u64) -> (Evidence, Parts) {
-        let Findings { stamps, replays, .. } = self.findings;
+        let Findings { stamps, replays, observations, .. } = self.findings;
         let (kept, unusual) = (stamps.kept(site), stamps.unusual(site));
         let alone_ns = kept.mean().max(0.0) + self.dispatch_ns;
-        let mut parts =
-            self.findings.observations.instructions.get(&site).copied().unwrap_or_default();
-        let mut watched = count.saturating_sub(kept.count + unusual.set_aside);
+        let unstamped = count.saturating_sub(kept.count + unusual.set_aside);
+        let live = (observations.of(site), unstamped);
         let replayed = replays.counts.get(site.index()).copied().unwrap_or(0);
         // A replay has no outside world, and finds warm what the run found cold.
         let is_slow = unusual.slow.ns > kept.sum.max(0.0) / 2.0;
         let is_rare = count <= FIRST_EXECUTIONS;
-        let known = if is_rare || replays.outside.contains(&site) || (is_slow && watched == 0) {
-            Spent { count: kept.count, ns: alone_ns * kept.count as f64 }
-        } else if replayed > 0 && !is_slow {
-            watched += replayed;
-            parts.add(
-                self.findings
-                    .replays
-                    .observations
-                    .instructions
-                    .get(&site)
-                    .copied()
-                    .unwrap_or_default(),
-            );
-            Spent::default()
-        } else {
-            unusual.slow
-        };
+        let (known, (parts, watched)) =
+            if is_rare || replays.outside.contains(&site) || (is_slow && unstamped == 0) {
+                (Spent { count: kept.count, ns: alone_ns * kept.count as f64 }, live)
+            } else if !is_slow && replayed > unstamped / 2 {
+                // Nothing else is being recorded then, so it is nearer to a plain run.
+                (Spent::default(), (replays.observations.of(site), replayed))
+            } else {
+                (unusual.slow, live)
+            };
         (Evidence { count, alone_ns, known, watched, observed: parts.whole }, parts)
     }
 
