@@ -11,14 +11,14 @@ const LIKENESS: f64 = 0.5;
 const LOOK_AHEAD: usize = 12;
 const COMPARED_BYTES: usize = 120;
 
-/// A line as it is compared. Spacing is no edit.
-pub fn essence(line: &str) -> String {
+/// A line as it is compared, so that a change of spacing does not count as an edit.
+pub fn without_spaces(line: &str) -> String {
     line.split_whitespace().collect()
 }
 
 /// For each line before, the line that it became, both counted from 0.
 pub fn follow(texts: [&str; 2]) -> Vec<Option<usize>> {
-    let [old, new] = texts.map(|text| text.lines().map(essence).collect::<Vec<_>>());
+    let [old, new] = texts.map(|text| text.lines().map(without_spaces).collect::<Vec<_>>());
     let mut links = Links { became: vec![None; old.len()], taken: vec![false; new.len()] };
     let mut replaced = Vec::new();
     for op in capture_diff_slices(Algorithm::Patience, &old, &new) {

@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
 use super::align;
+use super::costs::{Part, SideCosts};
 use super::gate::{Check, Figure, Limit, Outcome, Rules};
-use super::record::{Part, Record};
-use super::stats::{Change, Standard, Verdict, median};
+use super::stats::{Change, Criteria, Verdict, median};
 use crate::profile::{Ending, MergeError, Mode, Profile};
 
 /// The chance of a false alarm about the run, and again about all functions and lines together.
@@ -136,35 +136,35 @@ impl CodeDiff {
             _ if raw[0] != raw[1] => Evidence::CountsOnly(Some("only one side's are raw")),
             _ => Evidence::Profiles(runs.map(<[_]>::len)),
         };
-        let mut records = sums.each_ref().map(Record::of);
+        let mut costs = sums.each_ref().map(SideCosts::of);
         if let Evidence::Profiles(_) = evidence {
-            for (record, runs) in records.iter_mut().zip(runs) {
-                runs.iter().for_each(|run| record.add_times(run));
+            for (side, runs) in costs.iter_mut().zip(runs) {
+                runs.iter().for_each(|run| side.add_times(run));
             }
         }
-        let mut diff = CodeDiff::new(&records, sums, evidence, &[], rules);
+        let mut diff = CodeDiff::new(&costs, sums, evidence, &[], rules);
         if let Evidence::Profiles(_) = evidence {
-            let standard = Standard::new(RISK, diff.rules.smallest_difference());
-            diff.run.time = Some(Change::between(diff.run.times(), standard));
+            let criteria = Criteria::new(RISK, diff.rules.smallest_difference());
+            diff.run.time = Some(Change::between(diff.run.times(), criteria));
         }
         Ok(diff)
     }
 
     /// Matches and judges the parts. `leaders` holds the side that began each round of profiles.
     pub(super) fn new(
-        records: &[Record; 2],
+        costs: &[SideCosts; 2],
         profiles: [Profile; 2],
         evidence: Evidence,
         leaders: &[usize],
         rules: Rules,
     ) -> CodeDiff {
-        let files = pair_files(records.each_ref().map(|record| record.files.keys()));
+        let files = pair_files(costs.each_ref().map(|side| side.files.keys()));
         let follow = |(file, name): &(usize, String)| Some((files[*file]?, name.clone()));
-        let functions = pair(records.each_ref().map(|record| &record.functions), follow);
+        let functions = pair(costs.each_ref().map(|side| &side.functions), follow);
         let mut diff = CodeDiff {
-            run: Row::new(records.each_ref().map(|record| Some(&record.run))),
+            run: Row::new(costs.each_ref().map(|side| Some(&side.run))),
             functions: functions.into_iter().map(|(_, row)| row).collect(),
-            lines: pair_lines(records, &files),
+            lines: pair_lines(costs, &files),
             evidence,
             mismatches: mismatches(&profiles),
             output_varies: false,
@@ -187,14 +187,14 @@ impl CodeDiff {
         let floor = LEAST_SHARE * size(&self.run);
         let rows = self.functions.iter_mut().chain(&mut self.lines);
         let rows: Vec<&mut Row> = rows.filter(|row| size(row) > floor).collect();
-        let standard =
-            Standard { floor, ..Standard::new(RISK, Rules::default().smallest_difference()) };
-        let standard = standard.among(rows.len());
+        let criteria =
+            Criteria { floor, ..Criteria::new(RISK, Rules::default().smallest_difference()) };
+        let criteria = criteria.among(rows.len());
         for row in rows {
             row.time = Some(match row.edit {
-                // A side that lacks the row felt no load, so rounds have nothing to cancel.
-                Edit::New | Edit::Removed => Change::between(row.times(), standard),
-                _ => Change::over_rounds(row.times(), leaders, standard),
+                // Load cannot cancel within a round when one side has no such row.
+                Edit::New | Edit::Removed => Change::between(row.times(), criteria),
+                _ => Change::over_rounds(row.times(), leaders, criteria),
             });
         }
     }
@@ -269,7 +269,7 @@ impl CodeDiff {
         }
     }
 
-    /// The most runs that the run, a function or a line lacks a verdict for want of.
+    /// If any row has too few runs for a verdict, how many would be enough for all.
     pub(super) fn runs_needed(&self) -> Option<usize> {
         let rows = [&self.run].into_iter().chain(&self.functions).chain(&self.lines);
         let needed = rows.filter_map(|row| match row.time?.verdict {
@@ -286,12 +286,16 @@ impl CodeDiff {
 
     pub(super) fn blame(&self) -> Option<&Row> {
         let figure = self.counted_figure();
-        let push = |row: &Row| match (self.evidence, self.run.time) {
-            (Evidence::Runs { .. }, Some(run)) => push_on_time(row, run),
+        let contribution = |row: &Row| match (self.evidence, self.run.time) {
+            (Evidence::Runs { .. }, Some(run)) => time_contributed(row, run),
             _ => (row.added(figure) * self.run.added(figure).signum()) as f64,
         };
-        let pushes = self.lines.iter().map(|row| (push(row), row)).filter(|(push, _)| *push > 0.0);
-        pushes.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row)
+        let contributions = self
+            .lines
+            .iter()
+            .map(|row| (contribution(row), row))
+            .filter(|(amount, _)| *amount > 0.0);
+        contributions.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, row)| row)
     }
 }
 
@@ -315,8 +319,8 @@ fn how_it_ended(ending: &Ending) -> Option<&str> {
     }
 }
 
-/// How far a line moved the run's way.
-fn push_on_time(row: &Row, run: Change) -> f64 {
+/// How much a line's time changed in the same direction as the run's.
+fn time_contributed(row: &Row, run: Change) -> f64 {
     let Some(time) = row.time.filter(|_| run.verdict.is_clear()) else { return 0.0 };
     if row.is_suspect() { time.shift * run.shift.signum() } else { 0.0 }
 }
@@ -341,8 +345,8 @@ pub(super) fn pair_files<'p>(paths: [impl Iterator<Item = &'p String>; 2]) -> Ve
     pairs
 }
 
-fn pair_lines(records: &[Record; 2], files: &[Option<usize>]) -> Vec<Row> {
-    let [old, new] = records.each_ref().map(|record| &record.files);
+fn pair_lines(costs: &[SideCosts; 2], files: &[Option<usize>]) -> Vec<Row> {
+    let [old, new] = costs.each_ref().map(|side| &side.files);
     let follow_file = |(from, to): (usize, &Option<usize>)| {
         to.map(|to| (to, align::follow([&old[from], &new[to]])))
     };
@@ -361,13 +365,16 @@ fn pair_lines(records: &[Record; 2], files: &[Option<usize>]) -> Vec<Row> {
             let &(file, line) = keys[side]?;
             sources[side][file].get((line as usize).checked_sub(1)?).copied()
         });
-        if old.zip(new).is_some_and(|(old, new)| align::essence(old) != align::essence(new)) {
+        if old
+            .zip(new)
+            .is_some_and(|(old, new)| align::without_spaces(old) != align::without_spaces(new))
+        {
             row.edit = Edit::Edited;
         }
         let is_main = keys.iter().flatten().all(|(file, _)| *file == 0);
         Row { source: new.or(old).unwrap_or_default().trim().into(), is_main, ..row }
     };
-    pair(records.each_ref().map(|record| &record.lines), follow).into_iter().map(describe).collect()
+    pair(costs.each_ref().map(|side| &side.lines), follow).into_iter().map(describe).collect()
 }
 
 /// One row for each part before, with what `follow` says it became, then one for each new part.

@@ -9,7 +9,7 @@ use super::stats::{Change, Verdict};
 
 /// Where code and data happen to lie in memory can make like programs differ by less than this.
 const SMALLEST_DIFFERENCE: f64 = 0.02;
-/// Keeps a change of exactly 5% from passing for a hair more.
+/// Allows for rounding, so that a rise of exactly 5% is within a limit of 5%.
 const ROUNDING: f64 = 1e-12;
 
 /// Something that a limit can be set on.
@@ -130,7 +130,7 @@ impl Rules {
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
     Passed,
-    /// The sides do not hold what it would take to tell.
+    /// The sides lack the figure, or there are too few runs.
     Undecided,
     Failed,
 }

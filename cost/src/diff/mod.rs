@@ -6,7 +6,8 @@ mod align;
 mod code;
 mod gate;
 mod programs;
-mod record;
+
+mod costs;
 mod results;
 mod stats;
 mod write;

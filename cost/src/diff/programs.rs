@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::code::{CodeDiff, Evidence, Mismatch, RISK};
+use super::costs::SideCosts;
 use super::gate::Rules;
-use super::record::Record;
-use super::stats::{Change, Standard};
+use super::stats::{Change, Criteria};
 use crate::profile::{Ending, Mode, Profile};
 
 /// When the times are looked at: after so many seconds or so many rounds, whichever is first.
@@ -53,8 +53,8 @@ pub fn compare_programs<R: Runner>(
     let has_failed = counted.iter().any(|profile| profile.ending != Ending::Finished);
     let mut diff = if plan.mode == Mode::Count || has_failed && !rules.may_differ {
         let why = (plan.mode != Mode::Count).then_some("a run did not finish");
-        let records = counted.each_ref().map(Record::of);
-        CodeDiff::new(&records, counted, Evidence::CountsOnly(why), &[], rules)
+        let costs = counted.each_ref().map(SideCosts::of);
+        CodeDiff::new(&costs, counted, Evidence::CountsOnly(why), &[], rules)
     } else {
         compare_times(runner, counted, plan, rules)?
     };
@@ -100,12 +100,12 @@ fn compare_times<R: Runner>(
     plan: Plan,
     rules: Rules,
 ) -> Result<CodeDiff, R::Error> {
-    let mut records = counted.each_ref().map(Record::of);
+    let mut costs = counted.each_ref().map(SideCosts::of);
     let start = runner.elapsed();
     let (time, plain) = time_runs(runner, plan.runs, &rules)?;
 
     let [shortest, longest] = PROFILE_SECONDS.map(Duration::from_secs);
-    let is_alike = !time.verdict.is_clear() && records[0].run.steps == records[1].run.steps;
+    let is_alike = !time.verdict.is_clear() && costs[0].run.steps == costs[1].run.steps;
     let longest = if is_alike { shortest } else { longest };
     let deadline = runner.elapsed() + (runner.elapsed() - start).clamp(shortest, longest);
     let mut until = plan.runs.map_or(Until::either(deadline, MOST_PROFILE_ROUNDS), Until::exactly);
@@ -113,7 +113,7 @@ fn compare_times<R: Runner>(
     loop {
         rounds.make(runner, until, |runner, side| {
             let profile = runner.profile(side, plan.mode)?;
-            records[side].add_times(&profile);
+            costs[side].add_times(&profile);
             let sum = sums[side].take().and_then(|sum: Profile| sum.merge(&profile).ok());
             sums[side] = Some(sum.unwrap_or(profile));
             Ok(())
@@ -121,7 +121,7 @@ fn compare_times<R: Runner>(
         let evidence = Evidence::Runs { plain, profiled: rounds.leaders.len() };
         let sum = |side: usize| sums[side].as_ref().unwrap_or(&counted[side]).clone();
         let mut diff =
-            CodeDiff::new(&records, [0, 1].map(sum), evidence, &rounds.leaders, rules.clone());
+            CodeDiff::new(&costs, [0, 1].map(sum), evidence, &rounds.leaders, rules.clone());
         diff.run.time = Some(time);
         // The more lines share the risk, the more rounds it takes to judge any of them.
         match diff.runs_needed().filter(|_| plan.runs.is_none()) {
@@ -140,7 +140,7 @@ fn time_runs<R: Runner>(
     let start = runner.elapsed();
     let look = |(seconds, rounds)| Until::either(start + Duration::from_secs(seconds), rounds);
     let looks = runs.map_or(LOOKS.map(look).into(), |runs| vec![Until::exactly(runs)]);
-    let standard = Standard::new(RISK, rules.smallest_difference()).among(looks.len());
+    let criteria = Criteria::new(RISK, rules.smallest_difference()).among(looks.len());
 
     let (mut rounds, mut times) = (Rounds::default(), [Vec::new(), Vec::new()]);
     let mut looks = looks.into_iter().peekable();
@@ -150,7 +150,7 @@ fn time_runs<R: Runner>(
                 runner.time(side).map(|ns| times[side].push(ns))
             })?;
         }
-        let change = Change::over_rounds([&times[0], &times[1]], &rounds.leaders, standard);
+        let change = Change::over_rounds([&times[0], &times[1]], &rounds.leaders, criteria);
         if looks.peek().is_none() || is_settled(&change, rules.time_limit()) {
             return Ok((change, rounds.leaders.len()));
         }
@@ -201,7 +201,7 @@ impl Rounds {
     ) -> Result<(), R::Error> {
         let leaders = &mut self.leaders;
         while leaders.len() < fewest || (leaders.len() < most && runner.elapsed() < deadline) {
-            // By lot, so that no rhythm of the machine favours a side, but evenly in each two.
+            // At random, so that periodic load favours neither side; each leads once in two rounds.
             let leader = match leaders.last() {
                 Some(last) if leaders.len() % 2 == 1 => 1 - last,
                 _ => fastrand::usize(..2),

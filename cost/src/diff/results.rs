@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::gate::{Check, Outcome, Rules};
-use super::stats::{Change, Standard, Verdict};
+use super::stats::{Change, Criteria, Verdict};
 use crate::toolkit::{Quantity, Series};
 
 /// The chance of a false alarm in the whole table.
@@ -41,11 +41,11 @@ impl ResultsDiff {
             }
         }
         let shared = groups.values().filter(|sides| sides.iter().all(|s| !s.is_empty())).count();
-        let standard = Standard::new(RISK, rules.smallest_difference()).among(shared);
+        let criteria = Criteria::new(RISK, rules.smallest_difference()).among(shared);
         let tests = groups
             .into_iter()
-            .map(|((name, quantity), sides)| Test::new(name.clone(), quantity, sides, standard));
-        ResultsDiff { tests: tests.collect(), runs_needed: standard.runs_needed(), rules }
+            .map(|((name, quantity), sides)| Test::new(name.clone(), quantity, sides, criteria));
+        ResultsDiff { tests: tests.collect(), runs_needed: criteria.runs_needed(), rules }
     }
 
     /// Each test's name and change, if both sides have it.
@@ -74,7 +74,7 @@ impl ResultsDiff {
 impl Test {
     /// The observations of one run share its luck, such as where its memory lies and what else the
     /// machine was doing. So given enough runs, each counts as one value, its mean.
-    fn new(name: String, quantity: Quantity, sides: [Vec<&Series>; 2], standard: Standard) -> Test {
+    fn new(name: String, quantity: Quantity, sides: [Vec<&Series>; 2], criteria: Criteria) -> Test {
         let values = sides.each_ref().map(|lines| {
             let values = |line: &Series| {
                 let is_column = line.label.name.is_empty() && line.label.kind.is_empty();
@@ -83,13 +83,13 @@ impl Test {
             };
             runs(lines).into_iter().flat_map(values).collect::<Vec<_>>()
         });
-        let standard = Standard { higher_is_faster: quantity.is_rate(), ..standard };
+        let criteria = Criteria { higher_is_faster: quantity.is_rate(), ..criteria };
         let change = values.iter().all(|values| !values.is_empty());
-        let change = change.then(|| Change::between([&values[0], &values[1]], standard));
+        let change = change.then(|| Change::between([&values[0], &values[1]], criteria));
         let observations = sides.each_ref().map(|lines| observations(&runs(lines)));
         let is_pooled = change.is_some_and(|change| matches!(change.verdict, Verdict::TooFew(_)))
             && (0..2).all(|side| observations[side].len() > values[side].len());
-        let pooled = || Change::within_runs([&observations[0], &observations[1]], standard);
+        let pooled = || Change::within_runs([&observations[0], &observations[1]], criteria);
         let change = if is_pooled { Some(pooled()) } else { change };
         Test { name, quantity, values, is_pooled, change }
     }

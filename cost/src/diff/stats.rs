@@ -13,7 +13,7 @@ const FEWEST_CROSSOVER_ROUNDS: usize = 24;
 /// The factor by which two runs of one benchmark are taken to differ at most, where there are too few
 /// runs to measure that. `docs/benchmarking.md` says how often they differ by more.
 pub(super) const RUN_TO_RUN: f64 = 1.3;
-/// Keeps a change of exactly 2% from passing for a hair less.
+/// Allows for rounding, so that a change of exactly 2% counts as 2%.
 const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,9 +31,9 @@ impl Verdict {
     }
 }
 
-/// What it takes to be called different.
+/// What a change must meet to get a verdict.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Standard {
+pub(super) struct Criteria {
     /// The chance of a false alarm that this one test may have.
     pub risk: f64,
     /// The least change that counts, as a fraction of the value before.
@@ -43,14 +43,14 @@ pub(super) struct Standard {
     pub higher_is_faster: bool,
 }
 
-impl Standard {
-    pub fn new(risk: f64, smallest: f64) -> Standard {
-        Standard { risk, smallest, floor: 0.0, higher_is_faster: false }
+impl Criteria {
+    pub fn new(risk: f64, smallest: f64) -> Criteria {
+        Criteria { risk, smallest, floor: 0.0, higher_is_faster: false }
     }
 
     /// Shares the risk among several tests (Bonferroni).
-    pub fn among(self, tests: usize) -> Standard {
-        Standard { risk: self.risk / tests.max(1) as f64, ..self }
+    pub fn among(self, tests: usize) -> Criteria {
+        Criteria { risk: self.risk / tests.max(1) as f64, ..self }
     }
 
     /// How many of the differences between `m` and `n` values lie beyond each end of the interval.
@@ -82,21 +82,21 @@ pub struct Change {
 
 impl Change {
     /// Compares independent values. Each side must have at least one.
-    pub(super) fn between(values: [&[f64]; 2], standard: Standard) -> Change {
+    pub(super) fn between(values: [&[f64]; 2], criteria: Criteria) -> Change {
         let scale = Scale::of(values);
         let groups = values.map(|side| thin(scale.apply(side)));
-        let by_ranks = Estimate::by_ranks(values.map(median), &groups, scale, standard);
+        let by_ranks = Estimate::by_ranks(values.map(median), &groups, scale, criteria);
         let is_pinned = by_ranks.interval.is_some_and(|[low, high]| low == high);
         match is_pinned || is_coarse(values) {
-            true => Estimate::by_means(values, standard).judge(&groups, standard),
-            false => by_ranks.judge(&groups, standard),
+            true => Estimate::by_means(values, criteria).judge(&groups, criteria),
+            false => by_ranks.judge(&groups, criteria),
         }
     }
 
     /// Compares the observations of too few runs to show how runs vary. The interval is widened by
     /// [`RUN_TO_RUN`] each way, and only a change beyond that gets a verdict.
-    pub(super) fn within_runs(observations: [&[f64]; 2], standard: Standard) -> Change {
-        let change = Change::between(observations, standard);
+    pub(super) fn within_runs(observations: [&[f64]; 2], criteria: Criteria) -> Change {
+        let change = Change::between(observations, criteria);
         let before = change.typical[0];
         let widen = |[low, high]: [f64; 2]| {
             [(before + low) / RUN_TO_RUN - before, (before + high) * RUN_TO_RUN - before]
@@ -108,7 +108,7 @@ impl Change {
             Some(_) => Change { interval, ..change },
             None => Change {
                 interval: None,
-                verdict: Verdict::TooFew(standard.runs_needed()),
+                verdict: Verdict::TooFew(criteria.runs_needed()),
                 ..change
             },
         }
@@ -119,9 +119,9 @@ impl Change {
     /// This is Koch's test for a crossover trial. A round's second time less its first is free of
     /// any load that lasted through the round. If the sides are alike, it does not depend on who
     /// led. If they are not, half of it is half the shift, with a sign that does.
-    pub(super) fn over_rounds(times: [&[f64]; 2], leaders: &[usize], standard: Standard) -> Change {
-        if leaders.len() < FEWEST_CROSSOVER_ROUNDS.max(2 * standard.runs_needed()) {
-            return Change::between(times, standard);
+    pub(super) fn over_rounds(times: [&[f64]; 2], leaders: &[usize], criteria: Criteria) -> Change {
+        if leaders.len() < FEWEST_CROSSOVER_ROUNDS.max(2 * criteria.runs_needed()) {
+            return Change::between(times, criteria);
         }
         let (medians, scale) = (times.map(median), Scale::of(times));
         let times = times.map(|side| scale.apply(side));
@@ -129,7 +129,7 @@ impl Change {
             let rounds = (0..leaders.len()).filter(|&round| leaders[round] == leader);
             thin(rounds.map(|r| (times[1 - leader][r] - times[leader][r]) / 2.0).collect())
         });
-        Estimate::by_ranks(medians, &by_leader, scale, standard).judge(&by_leader, standard)
+        Estimate::by_ranks(medians, &by_leader, scale, criteria).judge(&by_leader, criteria)
     }
 
     /// An amount as a fraction of the value before; not finite if that was zero.
@@ -155,7 +155,7 @@ impl Estimate {
         medians: [f64; 2],
         [x, y]: &[Vec<f64>; 2],
         scale: Scale,
-        standard: Standard,
+        criteria: Criteria,
     ) -> Self {
         let differences = x.iter().flat_map(|x| y.iter().map(move |y| y - x));
         let mut differences: Vec<f64> = differences.collect();
@@ -167,39 +167,39 @@ impl Estimate {
         let amount = |difference| scale.amount(difference, medians[0]).max(-most_fall);
         let shift = amount(nth(last / 2).midpoint(nth(last.div_ceil(2))));
         let interval =
-            standard.tail(x.len(), y.len()).map(|tail| [nth(tail), nth(last - tail)].map(amount));
+            criteria.tail(x.len(), y.len()).map(|tail| [nth(tail), nth(last - tail)].map(amount));
         Estimate { typical: medians, shift, interval }
     }
 
     /// Welch's interval. A clock that is coarser than a change shows it only in how often each
     /// reading comes up, which moves the mean and not the median.
-    fn by_means(values: [&[f64]; 2], standard: Standard) -> Self {
+    fn by_means(values: [&[f64]; 2], criteria: Criteria) -> Self {
         let typical = values.map(|side| side.mean());
         let shift = typical[1] - typical[0];
         let [m, n] = values.map(|side| side.len());
-        let interval = standard.tail(m, n).map(|_| {
+        let interval = criteria.tail(m, n).map(|_| {
             let [a, b] = values.map(|side| (side.variance() / side.len() as f64).max(0.0));
             let freedom = (a + b).powi(2) / (a * a / (m as f64 - 1.0) + b * b / (n as f64 - 1.0));
             let t = StudentsT::new(0.0, 1.0, freedom.min(MOST_VALUES as f64));
             let reach =
-                t.map_or(0.0, |t| t.inverse_cdf(1.0 - standard.risk / 2.0)) * (a + b).sqrt();
+                t.map_or(0.0, |t| t.inverse_cdf(1.0 - criteria.risk / 2.0)) * (a + b).sqrt();
             [shift - reach, shift + reach]
         });
         Estimate { typical, shift, interval }
     }
 
-    fn judge(self, [x, y]: &[Vec<f64>; 2], standard: Standard) -> Change {
+    fn judge(self, [x, y]: &[Vec<f64>; 2], criteria: Criteria) -> Change {
         let Estimate { typical, shift, interval } = self;
-        let least = standard.floor.max(standard.smallest * typical[0].abs());
+        let least = criteria.floor.max(criteria.smallest * typical[0].abs());
         let verdict = match interval {
-            None => Verdict::TooFew(standard.runs_needed()),
+            None => Verdict::TooFew(criteria.runs_needed()),
             Some([low, high]) if low < 0.0 && 0.0 < high => Verdict::Unclear,
             _ if shift == 0.0 || shift.abs() < least * (1.0 - ROUNDING) => Verdict::Unclear,
-            _ if p_value(x, y) > standard.risk => Verdict::Unclear,
-            _ if (shift > 0.0) == standard.higher_is_faster => Verdict::Faster,
+            _ if p_value(x, y) > criteria.risk => Verdict::Unclear,
+            _ if (shift > 0.0) == criteria.higher_is_faster => Verdict::Faster,
             _ => Verdict::Slower,
         };
-        Change { typical, shift, interval, verdict, higher_is_faster: standard.higher_is_faster }
+        Change { typical, shift, interval, verdict, higher_is_faster: criteria.higher_is_faster }
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Part {
 }
 
 #[derive(Default)]
-pub struct Record {
+pub struct SideCosts {
     /// Each file's text by its path. The program's own comes first.
     pub files: IndexMap<String, String>,
     pub run: Part,
@@ -33,9 +33,9 @@ pub struct Record {
     pub lines: IndexMap<(usize, u32), Part>,
 }
 
-impl Record {
+impl SideCosts {
     /// Takes the counts of one run, on average, and no times.
-    pub fn of(profile: &Profile) -> Record {
+    pub fn of(profile: &Profile) -> SideCosts {
         let (totals, names) = (Totals::new(profile), Names::new(profile));
         let runs = u64::from(profile.runs.max(1));
         let part = |name: String, count: u64, tally: &Tally| Part {
@@ -47,19 +47,20 @@ impl Record {
             allocated_bytes: tally.allocated_bytes / runs,
             times: Vec::new(),
         };
-        let mut record = Record { run: part(String::new(), 1, &totals.run), ..Record::default() };
+        let mut side =
+            SideCosts { run: part(String::new(), 1, &totals.run), ..SideCosts::default() };
         let files = profile.files.iter().map(|file| (file.path.clone(), file.text.clone()));
         let files: Vec<usize> =
-            files.map(|(path, text)| record.files.insert_full(path, text).0).collect();
+            files.map(|(path, text)| side.files.insert_full(path, text).0).collect();
         for (index, (function, calls)) in profile.functions.iter().zip(calls(profile)).enumerate() {
             let part = part(names.function(index).into(), calls, &totals.functions[index]);
-            add(&mut record.functions, (files[function.file], function.name.clone()), part);
+            add(&mut side.functions, (files[function.file], function.name.clone()), part);
         }
         for line in &totals.lines {
             let part = part(names.place(line.file, line.line), line.count, &line.tally);
-            add(&mut record.lines, (files[line.file], line.line), part);
+            add(&mut side.lines, (files[line.file], line.line), part);
         }
-        record
+        side
     }
 
     /// Adds one more time to every part, from a profile of the same program.
