@@ -18,12 +18,14 @@ mod vm;
 
 pub use vm::vm_table;
 
+#[cfg(feature = "step")]
+pub(crate) use vm::family_name;
 pub(crate) use {
     footer::notes,
     functions::caveats,
     outliers::{cause, cause_kind, neighbours},
     summary::advice,
-    vm::{family_name, parts},
+    vm::parts,
 };
 
 use crate::selection::{Report, View};

@@ -35,6 +35,7 @@ impl Page {
     }
 
     /// A page whose headings, prose, quotations and tables are written as Markdown.
+    #[cfg(feature = "cli")]
     pub fn markdown() -> Page {
         Page { text: String::new(), width: FILE_COLUMNS, colour: false, is_markdown: true }
     }
@@ -82,6 +83,7 @@ impl Page {
     }
 
     /// One line: some words, and then a piece of source or output as it stands.
+    #[cfg(feature = "cli")]
     pub fn quotation(&mut self, style: Style, words: &str, quote: &str) {
         if self.is_markdown {
             return self.block(&format!("{} {}", markdown::text(words), markdown::code(quote)));
