@@ -66,7 +66,7 @@ fn no_such_program(name: &str) -> Problem {
 #[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
-    /// For heap, stacks and threads together, such as 64M [default: 2G]
+    /// For all that the program holds, such as 64M [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub max_memory: Option<u64>,
     /// Stop after this many opcodes

@@ -60,7 +60,7 @@ impl Builder {
         self
     }
 
-    /// Limits the heap, stacks and threads together. The default is 2 GiB.
+    /// Limits all that the script holds: heap, stacks, threads, pipes and buffers. The default is 2 GiB.
     pub fn max_memory(mut self, bytes: u64) -> Builder {
         self.max_memory = Some(bytes);
         self

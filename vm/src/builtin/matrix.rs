@@ -8,6 +8,8 @@ use crate::work;
 /// Where the elements of a matrix lie in an array.
 #[derive(Clone, Copy)]
 struct Layout {
+    rows: usize,
+    columns: usize,
     row_step: usize,
     column_step: usize,
 }
@@ -20,49 +22,68 @@ impl Layout {
         transposed: bool,
         length: usize,
     ) -> Result<Layout, Stop> {
+        let (rows, columns) = shape;
+        if rows == 0 || columns == 0 {
+            return Ok(Layout::packed(shape));
+        }
         let leading = usize::try_from(leading).map_err(|_| out_of_bounds())?;
-        let (rows, columns) = if transposed { (shape.1, shape.0) } else { shape };
-        let fits = || {
-            leading >= rows && (columns - 1).saturating_mul(leading).saturating_add(rows) <= length
-        };
-        if rows > 0 && columns > 0 && !fits() {
+        let (height, width) = if transposed { (columns, rows) } else { shape };
+        if leading < height || (width - 1).saturating_mul(leading).saturating_add(height) > length {
             return Err(out_of_bounds());
         }
         let (row_step, column_step) = if transposed { (leading, 1) } else { (1, leading) };
-        Ok(Layout { row_step, column_step })
+        Ok(Layout { rows, columns, row_step, column_step })
+    }
+
+    fn packed((rows, columns): (usize, usize)) -> Layout {
+        Layout { rows, columns, row_step: 1, column_step: rows }
     }
 
     fn index(self, row: usize, column: usize) -> usize {
         row * self.row_step + column * self.column_step
     }
+
+    fn column(self, column: usize) -> std::ops::Range<usize> {
+        self.index(0, column)..self.index(self.rows, column)
+    }
+}
+
+/// `a` or `b`, with each column in one piece. That takes a copy if it is transposed, and so does
+/// sharing memory with `c`.
+struct Factor {
+    layout: Layout,
+    copy: Option<(Vec<f64>, Charge)>,
+}
+
+impl Factor {
+    fn new(
+        cx: &mut Context,
+        array: Array<f64>,
+        layout: Layout,
+        c: Array<f64>,
+    ) -> Result<Factor, Stop> {
+        let [read, written] = [array, c].map(|array| cx.memory.slice(array).as_ptr_range());
+        if layout.row_step == 1 && (read.end <= written.start || written.end <= read.start) {
+            return Ok(Factor { layout, copy: None });
+        }
+        let Layout { rows, columns, .. } = layout;
+        let charge = charge(cx, rows * columns * size_of::<f64>())?;
+        let (elements, mut copy) = (cx.memory.slice(array), Vec::with_capacity(rows * columns));
+        for column in 0..columns {
+            copy.extend((0..rows).map(|row| elements[layout.index(row, column)]));
+        }
+        Ok(Factor { layout: Layout::packed((rows, columns)), copy: Some((copy, charge)) })
+    }
+
+    fn column<'a>(&'a self, original: &'a [f64], column: usize) -> &'a [f64] {
+        &self.copy.as_ref().map_or(original, |(copy, _)| copy)[self.layout.column(column)]
+    }
 }
 
 /// How far a product has got. It is made a column at a time, so that it can pause between two.
 struct Progress {
+    factors: [Factor; 2],
     next_column: usize,
-    column: Vec<f64>,
-    /// What `a` and `b` held at first, if they overlap `c`.
-    copies: [Option<Vec<f64>>; 2],
-    _charge: Charge,
-}
-
-impl Progress {
-    fn new(
-        cx: &mut Context,
-        factors: [Array<f64>; 2],
-        c: Array<f64>,
-        rows: usize,
-    ) -> Result<Progress, Stop> {
-        let written = cx.memory.slice(c).as_ptr_range();
-        let overlapping = factors.map(|factor| {
-            let read = cx.memory.slice(factor).as_ptr_range();
-            (read.start < written.end && written.start < read.end).then_some(factor)
-        });
-        let copied: usize = overlapping.iter().flatten().map(|&factor| cx.memory.len(factor)).sum();
-        let _charge = charge(cx, (rows + copied) * size_of::<f64>())?;
-        let copies = overlapping.map(|factor| Some(cx.memory.slice(factor?).to_vec()));
-        Ok(Progress { next_column: 0, column: vec![0.0; rows], copies, _charge })
-    }
 }
 
 /// `c = alpha * a * b + beta * c`, as in the BLAS. A nil `a` is the identity.
@@ -86,68 +107,52 @@ pub(super) fn gemm(
     let size = |size: i32| usize::try_from(size).map_err(|_| invalid_math());
     let (m, n, k) = (size(m)?, size(n)?, size(k)?);
     let is_identity = cx.memory.is_nil(a);
-    let inner = match () {
-        () if alpha == 0.0 || k == 0 => 0,
-        () if is_identity => m,
-        () => k,
+    let (a_columns, b_rows) = match (alpha == 0.0 || k == 0, is_identity) {
+        (true, _) => (0, 0),
+        (false, true) => (0, m),
+        (false, false) => (k, k),
     };
-    let a_shape = (m, if is_identity { 0 } else { inner });
-    let a_layout = Layout::new(
-        a_shape,
-        if is_identity { 0 } else { a_leading },
-        is_transposed(a_form)?,
-        cx.memory.len(a),
-    )?;
-    let b_layout = Layout::new((inner, n), b_leading, is_transposed(b_form)?, cx.memory.len(b))?;
+    let a_layout =
+        Layout::new((m, a_columns), a_leading, is_transposed(a_form)?, cx.memory.len(a))?;
+    let b_layout = Layout::new((b_rows, n), b_leading, is_transposed(b_form)?, cx.memory.len(b))?;
     let c_layout = Layout::new((m, n), c_leading, false, cx.memory.len(c))?;
     if m == 0 || n == 0 {
         return Ok(());
     }
-    let resumed = cx.system.take_progress(cx.thread);
-    let mut progress = resumed.map_or_else(|| Progress::new(cx, [a, b], c, m), Ok)?;
-    for column in progress.next_column..n {
-        if column > progress.next_column && cx.system.must_stop() {
-            cx.system.keep_progress(cx.thread, Progress { next_column: column, ..progress });
+    let Progress { factors, next_column } = match cx.system.take_progress(cx.thread) {
+        Some(progress) => progress,
+        None => Progress {
+            factors: [Factor::new(cx, a, a_layout, c)?, Factor::new(cx, b, b_layout, c)?],
+            next_column: 0,
+        },
+    };
+    let (_charge, mut sum) = (charge(cx, m * size_of::<f64>())?, vec![0.0; m]);
+    for column in next_column..n {
+        if column > next_column && cx.system.must_stop() {
+            cx.system.keep_progress(cx.thread, Progress { factors, next_column: column });
             return Err(Stop::Pause);
         }
-        let (sum, [a_copy, b_copy]) = (&mut progress.column, &progress.copies);
-        let a = a_copy.as_deref().unwrap_or(cx.memory.slice(a));
-        let b = b_copy.as_deref().unwrap_or(cx.memory.slice(b));
-        let place = c_layout.index(0, column)..c_layout.index(m, column);
-        for (sum, old) in sum.iter_mut().zip(&cx.memory.slice(c)[place.clone()]) {
+        for (sum, old) in sum.iter_mut().zip(&cx.memory.slice(c)[c_layout.column(column)]) {
             // With no beta, what `c` held must not matter even if it was NaN.
             *sum = if beta == 0.0 { 0.0 } else { beta * old };
         }
-        let scales = (0..inner).map(|row| alpha * b[b_layout.index(row, column)]);
+        let (a, b_column) = (cx.memory.slice(a), factors[1].column(cx.memory.slice(b), column));
         if is_identity {
-            sum.iter_mut().zip(scales).for_each(|(sum, term)| *sum += term);
+            add_scaled(&mut sum, alpha, b_column);
         } else {
-            add_columns(sum, a, a_layout, scales);
+            for (index, scale) in b_column.iter().enumerate() {
+                add_scaled(&mut sum, alpha * scale, factors[0].column(a, index));
+            }
         }
-        cx.memory.slice_mut(c)[place].copy_from_slice(sum);
+        cx.memory.slice_mut(c)[c_layout.column(column)].copy_from_slice(&sum);
     }
-    let terms = if is_identity { 1 } else { inner as u64 + 1 };
-    cx.add_work(work::PRODUCT.of(m).max(1).saturating_mul(n as u64 * terms));
+    cx.add_work(work::PRODUCT.of(m).max(1).saturating_mul(n as u64 * (a_columns as u64 + 1)));
     Ok(())
 }
 
-/// Adds each column of `a`, times its scale, going through `a` in the order that it is stored.
-fn add_columns(
-    sum: &mut [f64],
-    a: &[f64],
-    layout: Layout,
-    scales: impl Iterator<Item = f64> + Clone,
-) {
-    let scales = scales.enumerate().filter(|&(_, scale)| scale != 0.0);
-    if layout.row_step == 1 {
-        for (column, scale) in scales {
-            let terms = &a[layout.index(0, column)..];
-            sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += scale * term);
-        }
-    } else {
-        for (row, sum) in sum.iter_mut().enumerate() {
-            scales.clone().for_each(|(column, scale)| *sum += scale * a[layout.index(row, column)]);
-        }
+fn add_scaled(sum: &mut [f64], scale: f64, terms: &[f64]) {
+    if scale != 0.0 {
+        sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += scale * term);
     }
 }
 

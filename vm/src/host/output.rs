@@ -102,7 +102,7 @@ impl Output {
             Some(Stream::Regular(file)) => return send_all(file, &mut self.unsent),
             _ => return send_all(writer, &mut self.unsent),
         };
-        let mut rest = &self.unsent[..];
+        let (mut rest, most) = (&self.unsent[..], platform::ready_bytes(file));
         while !rest.is_empty() {
             let must_stop = self.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed));
             if !must_stop {
@@ -117,7 +117,7 @@ impl Output {
                 self.waited += if must_stop { began.elapsed() } else { Duration::ZERO };
                 continue;
             }
-            match file.write(&rest[..rest.len().min(platform::READY_BYTES)]) {
+            match file.write(&rest[..rest.len().min(most)]) {
                 Ok(count) => rest = &rest[count..],
                 Err(e) if matches!(e.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
                 Err(error) => return Err(error),

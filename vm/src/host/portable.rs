@@ -9,8 +9,6 @@ use std::time::Duration;
 
 use super::{Access, Changes, Direction, Status};
 
-pub(super) const READY_BYTES: usize = usize::MAX;
-
 fn unsupported<T>() -> io::Result<T> {
     Err(io::Error::new(ErrorKind::Unsupported, "this needs a Unix host"))
 }
@@ -25,6 +23,10 @@ pub(super) fn file_behind(_: &dyn Any) -> Option<File> {
 
 pub(super) fn for_output(file: File) -> File {
     file
+}
+
+pub(super) fn ready_bytes(_: &File) -> usize {
+    usize::MAX
 }
 
 pub(super) fn is_slow(_: &File) -> bool {

@@ -1,7 +1,5 @@
 //! Limbo's reading of UTF-8: each bad byte is one U+FFFD, and a cut-off tail is no character yet.
 
-use std::borrow::Cow;
-
 /// What stands at the front of some bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decoded {
@@ -31,7 +29,7 @@ pub fn decode_char(bytes: &[u8]) -> Decoded {
 }
 
 /// Each character of `bytes` with the number of bytes that it took.
-fn characters(mut bytes: &[u8]) -> impl Iterator<Item = (char, usize)> {
+fn characters(mut bytes: &[u8]) -> impl Iterator<Item = (char, usize)> + Clone {
     std::iter::from_fn(move || {
         let (character, width) = match decode_char(bytes) {
             Decoded::Char(character) => (character, character.len_utf8()),
@@ -44,11 +42,8 @@ fn characters(mut bytes: &[u8]) -> impl Iterator<Item = (char, usize)> {
 }
 
 /// `string bytes`. An incomplete last character is dropped.
-pub fn decode_utf8(bytes: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(_) => characters(bytes).map(|(character, _)| character).collect(),
-    }
+pub fn decode_utf8(bytes: &[u8]) -> impl Iterator<Item = char> + Clone {
+    characters(bytes).map(|(character, _)| character)
 }
 
 /// How many of `bytes` come before an incomplete last character.
@@ -63,15 +58,19 @@ pub fn whole_prefix(bytes: &[u8]) -> usize {
 mod tests {
     use super::*;
 
+    fn decoded(bytes: &[u8]) -> String {
+        decode_utf8(bytes).collect()
+    }
+
     #[test]
     fn each_bad_byte_is_one_replacement() {
-        assert_eq!(decode_utf8(b"a\xE2\x82bcd"), "a\u{FFFD}\u{FFFD}bcd");
-        assert_eq!(decode_utf8(b"\xC0\x80z"), "\u{FFFD}\u{FFFD}z");
+        assert_eq!(decoded(b"a\xE2\x82bcd"), "a\u{FFFD}\u{FFFD}bcd");
+        assert_eq!(decoded(b"\xC0\x80z"), "\u{FFFD}\u{FFFD}z");
     }
 
     #[test]
     fn a_cut_off_tail_is_left_out() {
-        assert_eq!(decode_utf8(b"\xC3\xA9\xE2\x82"), "é");
+        assert_eq!(decoded(b"\xC3\xA9\xE2\x82"), "é");
         assert_eq!(whole_prefix(b"\xC3\xA9\xE2\x82"), 2);
     }
 }

@@ -16,8 +16,6 @@ use rustix::process::{Resource, getrlimit};
 use super::Direction;
 pub(super) use files::Files;
 
-/// The most that a pipe which is ready for writing takes without blocking.
-pub(super) const READY_BYTES: usize = rustix::pipe::PIPE_BUF;
 /// Descriptors that a program must leave to the process, for loading modules and for the report.
 const SPARE_DESCRIPTORS: u64 = 16;
 
@@ -46,14 +44,26 @@ pub(super) fn file_behind(stream: &dyn Any) -> Option<File> {
     kinds.iter().find_map(|duplicate| duplicate(stream))
 }
 
-/// A terminal that is ready may still take less than a whole write, so it is opened again not to
-/// block. Setting that flag on `file` itself would set it for the shell too.
+/// Opens a terminal or a pipe again, if that can be done, so that writing it never blocks. Setting
+/// that flag on `file` itself would set it for every process that shares the file.
 pub(super) fn for_output(file: File) -> File {
+    let name = if file.is_terminal() {
+        let name = rustix::termios::ttyname(&file, Vec::new()).ok();
+        // Opening the master side of a pseudo-terminal would make a new one.
+        name.and_then(|name| name.into_string().ok()).filter(|name| !name.ends_with("ptmx"))
+    } else {
+        let is_pipe = file.metadata().is_ok_and(|found| found.file_type().is_fifo());
+        (is_pipe && cfg!(target_os = "linux"))
+            .then(|| format!("/proc/self/fd/{}", file.as_raw_fd()))
+    };
     let flags = OFlags::WRONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
-    let name = file.is_terminal().then(|| rustix::termios::ttyname(&file, Vec::new()).ok());
-    // Opening the master side of a pseudo-terminal would make a new one.
-    let name = name.flatten().filter(|name| !name.to_bytes().ends_with(b"ptmx"));
     name.and_then(|name| rustix::fs::open(name, flags, Mode::empty()).ok()).map_or(file, File::from)
+}
+
+/// The most that can be written without blocking, once `file` is ready.
+pub(super) fn ready_bytes(file: &File) -> usize {
+    let never_blocks = rustix::fs::fcntl_getfl(file).is_ok_and(|it| it.contains(OFlags::NONBLOCK));
+    if never_blocks { usize::MAX } else { rustix::pipe::PIPE_BUF }
 }
 
 /// Whether reading or writing it can wait without end, as with a pipe or a terminal.

@@ -109,7 +109,10 @@ pub unsafe fn cvtca(cpu: &mut Cpu, a: Str, c: *mut Object) -> OpResult {
 /// Running `cvtac`.
 #[inline(always)]
 pub unsafe fn cvtac(cpu: &mut Cpu, a: Object, c: *mut Object) -> OpResult {
-    Ok(store(cpu.heap(), c, move |heap| heap.string(&text::decode_utf8(a.numbers())))?)
+    Ok(store(cpu.heap(), c, move |heap| match str::from_utf8(a.numbers()) {
+        Ok(valid) => heap.string(valid),
+        Err(_) => heap.string_of(text::decode_utf8(a.numbers())),
+    })?)
 }
 
 /// Puts a new object in a slot. It is never inlined, because a handler with a buffer on the host's
