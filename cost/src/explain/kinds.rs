@@ -14,11 +14,11 @@ enum Kind {
 }
 
 const KINDS: [(Kind, &str, &str); 5] = [
-    (Kind::Dispatch, "dispatch", "getting to each opcode that is not fused"),
+    (Kind::Dispatch, "dispatch", "getting to each unfused opcode"),
     (Kind::Calling, "calling", "frames, arguments, calls and returns"),
     (Kind::Allocation, "allocation", "making and filling new objects"),
-    (Kind::Freeing, "freeing", "objects that lost their last reference"),
-    (Kind::Computing, "computing", "all the rest, with built-in functions"),
+    (Kind::Freeing, "freeing", "objects that nothing refers to"),
+    (Kind::Computing, "computing", "the rest, with built-in functions"),
 ];
 
 /// One kind's part of a cost.

@@ -136,8 +136,9 @@ fn verdict(subject: &Subject, total: &LineTotal) -> Vec<String> {
     if let Some(whole) = with_callees.filter(|whole| whole.steps > own.steps) {
         sentences.push(format!("With what it calls, it is {}.", percent(totals.share(whole))));
     }
-    if total.tally.blocked_ns > 0.0 {
-        sentences.push(format!("Threads also waited here for {}.", time(total.tally.blocked_ns)));
+    if total.tally.cost.blocked_ns > 0.0 {
+        sentences
+            .push(format!("Threads also waited here for {}.", time(total.tally.cost.blocked_ns)));
     }
     sentences
 }

@@ -16,6 +16,7 @@ pub struct Facts {
     pub begins_function: bool,
     pub is_jump_target: bool,
     pub flow: Flow,
+    pub waits: bool,
 }
 
 /// A function, with its module and the site of its first instruction.
@@ -82,6 +83,7 @@ fn facts_of(Loaded { module, function, first_site }: Loaded, totals: &Totals) ->
         begins_function: pc == 0,
         is_jump_target: false,
         flow: instruction.op.flow(),
+        waits: instruction.op.waits(),
     });
     let mut facts: Vec<Facts> = facts.collect();
     for (from, jump) in code.iter().enumerate() {

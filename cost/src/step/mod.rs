@@ -6,14 +6,15 @@
 //! all draw.
 //!
 //! From the bottom up: `timeline` moves a VM, `inspect` reads it, `picture` keeps what was read,
-//! `breakpoints` says where to stop, and `stepper` joins them. `command` drives that by text, for
-//! [`plain`] and `screen`. Only those last two read input or know of a terminal.
+//! `breakpoints` says where to stop, and `stepper` joins them, for `moves` and `query`. `command`
+//! drives those by text, for [`plain`] and `screen`. Only `screen` knows of a terminal.
 
 mod breakpoints;
 mod code;
 mod command;
 pub mod describe;
 mod inspect;
+mod moves;
 pub mod picture;
 pub mod plain;
 mod position;
@@ -22,12 +23,15 @@ mod run;
 #[cfg(feature = "cli")]
 pub mod screen;
 mod stepper;
+mod stop;
 mod timeline;
 
 pub use breakpoints::{Breakpoint, Place};
 pub use command::Answer;
 pub use inspect::Focus;
+pub use moves::Move;
 pub use picture::Picture;
 pub use query::Variable;
 pub use run::Run;
-pub use stepper::{Move, Reason, Stepper, Stop};
+pub use stepper::Stepper;
+pub use stop::{Reason, Stop};

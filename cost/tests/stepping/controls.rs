@@ -70,6 +70,13 @@ fn a_watchpoint_sees_changes_made_elsewhere() {
 }
 
 #[test]
+fn a_watchpoint_is_met_far_into_a_run() {
+    let said =
+        step("length_slow", "break 34; continue; delete; watch total if total > 66000; continue");
+    assert_in_order(&said.out, &["changed from 65995 to 66062, by length_slow.b:34 addw"]);
+}
+
+#[test]
 fn reverse_visits_the_stops_of_continue_in_the_other_order() {
     let set = "break 25; break op lenl; watch sys";
     let steps = |commands: &str| -> Vec<String> {

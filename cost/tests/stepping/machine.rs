@@ -53,6 +53,7 @@ fn every_name_that_is_shown_can_be_printed() {
     let said =
         step("calls_slow", "break op ret; continue 3; print %result; finish; next; print @4");
     assert_in_order(&said.out, &["%result = 4\n", "@4 = instruction 4, the blew on line 26"]);
+    assert_in_order(&step("heap.b", "print %1").out, &[r#"%1 = list of {"heap.b"}"#]);
     let said = step("fault.b", "break op addw; continue; print %4; print *%4; print #1[2]");
     assert_in_order(&said.out, &["%4 = address of a[i]\n*%4 = 10\n#1[2] = 30\n"]);
 }

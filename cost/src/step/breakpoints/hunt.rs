@@ -1,12 +1,13 @@
 //! Testing breakpoints during one search of the timeline.
 
 use cost_vm::Vm;
+use cost_vm::code::Flow;
 
 use super::breakpoint::{Breakpoint, Trigger};
 use super::watch::Watch;
-use crate::step::code::Code;
+use crate::step::code::{Code, Facts};
 use crate::step::inspect::{Focus, Scope, evaluate, named};
-use crate::step::timeline::Arrival;
+use crate::step::timeline::{Arrival, Trap};
 
 /// About how many characters a watched value is given.
 const ROOM: usize = 40;
@@ -38,10 +39,19 @@ impl<'a> Hunt<'a> {
         Hunt { breakpoints, code, seen: breakpoints.iter().map(value).collect() }
     }
 
-    /// By site, whether [`test`](Self::test) must be asked.
-    pub fn traps(&self) -> Vec<bool> {
-        let mut traps = vec![false; self.code.facts.len()];
-        self.breakpoints.iter().flat_map(|it| &it.sites).for_each(|&site| traps[site] = true);
+    /// By site, when [`test`](Self::test) must be asked.
+    pub fn traps(&self) -> Vec<Trap> {
+        let (facts, mut traps) = (&self.code.facts, vec![Trap::None; self.code.facts.len()]);
+        let goes_straight_on = |writer: &Facts| writer.flow == Flow::Next && !writer.waits;
+        for breakpoint in self.breakpoints {
+            for &site in &breakpoint.sites {
+                // What follows a rare write may be a hot instruction, so the break is at the write.
+                let follows_write = breakpoint.is_watchpoint() && !facts[site].begins_function;
+                let first = site - usize::from(follows_write && goes_straight_on(&facts[site - 1]));
+                traps[site] = traps[site].max(Trap::After);
+                traps[first] = Trap::Break;
+            }
+        }
         traps
     }
 

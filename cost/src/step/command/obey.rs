@@ -8,8 +8,10 @@ use crate::report::ReportOptions;
 use crate::step::breakpoints::Place;
 use crate::step::describe;
 use crate::step::inspect::Focus;
+use crate::step::moves::Move;
 use crate::step::query::Variable;
-use crate::step::stepper::{Move, Reason, Stepper};
+use crate::step::stepper::Stepper;
+use crate::step::stop::Reason;
 use crate::step::timeline::Patience;
 
 /// What came of a command.

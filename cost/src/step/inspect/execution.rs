@@ -6,7 +6,8 @@ use cost_vm::code::{Op, Operand, Role};
 use cost_vm::{Contents, Site};
 use serde::{Serialize, Serializer};
 
-use super::scope::{OUTPUT, Scope, writes};
+use super::operands::{OUTPUT, writes};
+use super::scope::Scope;
 use super::show::Show;
 use super::value::Value;
 
@@ -50,6 +51,11 @@ impl Execution {
             scope.operand(pc, n).filter(|_| is_shown).map(|value| brief(&value))
         });
         Execution { site: scope.frame.site().index(), pc, names, before, after: None }
+    }
+
+    /// Whether one of its operands is written so.
+    pub fn names(&self, name: &str) -> bool {
+        self.names.iter().any(|own| own == name)
     }
 
     /// Adds what the instruction did. `scope` is its thread's innermost frame, a step later.

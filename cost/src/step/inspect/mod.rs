@@ -3,6 +3,7 @@
 mod evaluate;
 mod execution;
 mod expression;
+mod operands;
 mod scope;
 mod show;
 mod value;
@@ -10,5 +11,6 @@ mod value;
 pub use evaluate::{Term, evaluate, named};
 pub use execution::Execution;
 pub use expression::Expression;
-pub use scope::{Focus, Scope, writes};
+pub use operands::writes;
+pub use scope::{Focus, Scope};
 pub use value::Value;

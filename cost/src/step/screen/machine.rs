@@ -4,8 +4,9 @@ use ratatui::text::{Line, Span};
 
 use super::pane::{FAINT, FRESH, PLAIN, Pane, SPENT};
 use crate::profile::fraction;
+use crate::step::command::Verb;
 use crate::step::describe;
-use crate::step::picture::{Picture, Reading};
+use crate::step::picture::{Picture, Reading, Slot};
 use crate::step::stepper::Stepper;
 use crate::view::format::{self, bar, count, percent, time};
 
@@ -27,30 +28,41 @@ pub fn frame(stepper: &Stepper) -> Pane {
         format!("frame of {}", names.join(" ← "))
     };
     let is_same_call = now.focus == before.focus && now.depth == before.depth;
-    changing(title, rows(now), &rows(if is_same_call { before } else { now }))
+    changing(Verb::Frame, title, rows(now), &rows(if is_same_call { before } else { now }))
 }
 
 pub fn heap(stepper: &Stepper) -> Pane {
     let (now, before) = (stepper.picture(), stepper.previous());
-    let mut pane =
-        changing(describe::heap_title(now), describe::heap(now), &describe::heap(before));
-    pane.chosen = pane.rows.iter().position(|(style, _)| *style == FRESH).unwrap_or(0);
+    let mut pane = changing(
+        Verb::Heap,
+        describe::heap_title(now),
+        describe::heap(now),
+        &describe::heap(before),
+    );
+    // Keep in view what has changed, or else what the next opcode uses.
+    let mut slots = now.frame().into_iter().flat_map(|frame| &frame.slots);
+    let is_operand = |slot: &Slot| now.next.as_ref().is_some_and(|next| next.names(&slot.name));
+    let used = slots.find_map(|slot| slot.target.filter(|_| is_operand(slot)));
+    let is_used = |row: &str| used.is_some_and(|id| row.starts_with(&format!("#{id} ")));
+    let changed = pane.rows.iter().position(|(style, _)| *style == FRESH);
+    pane.chosen = changed.or(pane.rows.iter().position(|(_, row)| is_used(row))).unwrap_or(0);
     pane
 }
 
 /// Rows that the last move changed stand out, and the last of them is kept in view.
-fn changing(title: String, rows: Vec<String>, before: &[String]) -> Pane {
+fn changing(verb: Verb, title: String, rows: Vec<String>, before: &[String]) -> Pane {
     let styled =
         rows.into_iter().map(|row| (if before.contains(&row) { PLAIN } else { FRESH }, row));
     let rows: Vec<_> = styled.collect();
     let chosen = rows.iter().rposition(|(style, _)| *style == FRESH).unwrap_or(rows.len());
-    Pane { title, rows, chosen }
+    Pane { title, rows, chosen, verb }
 }
 
 /// Those of the threads, the output and the stack that have something to show, in order of need.
 pub fn extras(stepper: &Stepper) -> Vec<Pane> {
     let (subject, picture) = (&stepper.subject, stepper.picture());
-    let pane = |title: &str, rows: Vec<String>| Pane {
+    let pane = |verb, title: &str, rows: Vec<String>| Pane {
+        verb,
         title: title.into(),
         chosen: rows.iter().position(|row| row.starts_with('>')).unwrap_or(0),
         rows: rows.into_iter().map(|row| (PLAIN, row.replacen(" at ", " ", 1))).collect(),
@@ -62,9 +74,14 @@ pub fn extras(stepper: &Stepper) -> Vec<Pane> {
             .threads
             .iter()
             .any(|thread| thread.state != "running")
-            .then(|| pane("threads", describe::threads(subject, picture))),
-        (!rows.is_empty()).then(|| Pane { title: "output".into(), chosen: rows.len(), rows }),
-        (picture.depth > 1).then(|| pane("stack", describe::stack(subject, picture))),
+            .then(|| pane(Verb::Threads, "threads", describe::threads(subject, picture))),
+        (!rows.is_empty()).then(|| Pane {
+            title: "output".into(),
+            chosen: rows.len(),
+            rows,
+            verb: Verb::Output,
+        }),
+        (picture.depth > 1).then(|| pane(Verb::Where, "stack", describe::stack(subject, picture))),
     ];
     all.into_iter().flatten().collect()
 }

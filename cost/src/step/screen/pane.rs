@@ -8,6 +8,7 @@ use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders};
 
+use crate::step::command::{COMMANDS, Verb};
 use crate::view::format::{self, clip};
 use crate::view::page;
 
@@ -52,6 +53,8 @@ pub struct Pane {
     pub rows: Vec<(Style, String)>,
     /// The row to keep in view.
     pub chosen: usize,
+    /// The command that shows all of it.
+    pub verb: Verb,
 }
 
 impl Pane {
@@ -60,11 +63,12 @@ impl Pane {
         u16::try_from(self.rows.len() + 1).unwrap_or(u16::MAX)
     }
 
-    /// Its title says how many rows are hidden, if not all fit.
+    /// Its title says how many rows are hidden, if not all fit, and which key shows them.
     pub fn draw(&self, frame: &mut Frame, area: Rect) {
         let shown = window(self.rows.len(), self.chosen, area.height.saturating_sub(1));
         let hidden = self.rows.len() - shown.len();
-        let note = if hidden > 0 { format!("{hidden} more") } else { String::new() };
+        let command = COMMANDS.iter().find(|command| command.verb == self.verb && hidden > 0);
+        let note = command.map_or(String::new(), |it| format!("{}: {hidden} more", it.key));
         let inner = titled(frame, area, &self.title, &note);
         for (row, (style, text)) in inner.rows().zip(&self.rows[shown]) {
             frame.render_widget(Line::styled(clip(text, row.width.into()), *style), row);

@@ -10,7 +10,8 @@ use super::view::{Sheet, View};
 use super::{input, layout, pane};
 use crate::step::command::Answer;
 use crate::step::describe;
-use crate::step::stepper::{Reason, Stepper};
+use crate::step::stepper::Stepper;
+use crate::step::stop::Reason;
 
 /// Takes over the terminal until the user quits or `must_leave` says so.
 pub fn run(stepper: &mut Stepper, must_leave: &dyn Fn() -> bool) -> io::Result<()> {

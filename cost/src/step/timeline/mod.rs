@@ -16,7 +16,7 @@ use cost_vm::{Failure, Outcome, Vm};
 use super::code::Code;
 use crate::replay::{Recording, Replay};
 pub use meter::{Meter, Reading, Readings};
-pub use probes::{Arrival, Follow, Goal};
+pub use probes::{Arrival, Follow, Goal, Trap};
 use probes::{FullSpeed, Leg, Metered};
 use spare::Spares;
 

@@ -24,14 +24,24 @@ pub struct Follow {
     pub line_depth: usize,
 }
 
+/// What a goal wants of an instruction.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trap {
+    None,
+    /// To be asked about it, if it follows a `Break`.
+    After,
+    /// To be asked about it always, which takes it out of full speed.
+    Break,
+}
+
 /// Says whether to stop at a trap.
 type Accept<'a> = &'a mut dyn FnMut(&Vm, Arrival) -> bool;
 
 /// Where to stop.
 #[derive(Default)]
 pub struct Goal<'a> {
-    /// By site, whether to ask `accept`. It may be short.
-    pub traps: &'a [bool],
+    /// By site, when to ask `accept`. It may be short.
+    pub traps: &'a [Trap],
     pub accept: Option<Accept<'a>>,
     pub follow: Option<Follow>,
     /// Whether `accept` must know of calls, which rules out full speed.
@@ -43,8 +53,13 @@ pub struct Goal<'a> {
 
 impl Goal<'_> {
     #[inline(always)]
+    fn trap(&self, site: Site) -> Trap {
+        self.traps.get(site.index()).copied().unwrap_or(Trap::None)
+    }
+
+    #[inline(always)]
     fn is_trap(&self, site: Site) -> bool {
-        self.traps.get(site.index()) == Some(&true)
+        self.trap(site) != Trap::None
     }
 }
 
@@ -96,7 +111,9 @@ impl Probe for FullSpeed<'_, '_, '_> {
     fn pace(&mut self, vm: &mut Control) -> Pace {
         if !std::mem::replace(&mut self.is_armed, true) {
             let sites = (0..vm.site_count() as u32).map(Site);
-            sites.filter(|&site| self.leg.goal.is_trap(site)).for_each(|site| vm.watch(site));
+            sites
+                .filter(|&site| self.leg.goal.trap(site) == Trap::Break)
+                .for_each(|site| vm.watch(site));
         }
         match self.leg.check(vm, false, None) {
             Some(_) if vm.is_at_watched() => Pace::Traced(1),
