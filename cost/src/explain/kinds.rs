@@ -1,4 +1,4 @@
-//! What the cost of some instructions went on: dispatch, calling, allocation, freeing or computing.
+//! What the cost of some instructions went on: calling, allocation, freeing or computing.
 
 use cost_vm::code::{self, Allocation, Effort, Family, Flow, Op, Role};
 
@@ -6,15 +6,13 @@ use crate::profile::{Callee, Cost, Instruction, Measure, Profile, fraction};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
-    Dispatch,
     Calling,
     Allocation,
     Freeing,
     Computing,
 }
 
-const KINDS: [(Kind, &str, &str); 5] = [
-    (Kind::Dispatch, "dispatch", "getting to each unfused opcode"),
+const KINDS: [(Kind, &str, &str); 4] = [
     (Kind::Calling, "calling", "frames, arguments, calls and returns"),
     (Kind::Allocation, "allocation", "making and filling new objects"),
     (Kind::Freeing, "freeing", "objects that nothing refers to"),
@@ -28,13 +26,10 @@ pub struct Part {
     pub cost: Cost,
 }
 
-/// Only a clock can tell dispatch from the rest of an opcode, and a bare count cannot tell freeing.
+/// A bare count of opcodes cannot tell freeing from the rest.
 pub fn parts(profile: &Profile, sites: &[usize], measure: Measure) -> Vec<Part> {
     let shares: Vec<_> = sites.iter().flat_map(|&site| split(profile, site)).collect();
-    let is_known = |kind| {
-        measure.is_time()
-            || (kind != Kind::Dispatch && (kind != Kind::Freeing || measure == Measure::Work))
-    };
+    let is_known = |kind| kind != Kind::Freeing || measure != Measure::Opcodes;
     let part = |(kind, name, meaning)| {
         let cost = shares.iter().filter(|share| share.0 == kind).map(|share| share.1).sum();
         Part { name, meaning, cost }
@@ -42,7 +37,7 @@ pub fn parts(profile: &Profile, sites: &[usize], measure: Measure) -> Vec<Part> 
     KINDS.into_iter().filter(|&(kind, ..)| is_known(kind)).map(part).collect()
 }
 
-fn split(profile: &Profile, site: usize) -> [(Kind, Cost); 4] {
+fn split(profile: &Profile, site: usize) -> [(Kind, Cost); 3] {
     let (instruction, nothing) = (&profile.instructions[site], Cost::default());
     let whole = instruction.cost();
     let freeing = Cost {
@@ -50,16 +45,13 @@ fn split(profile: &Profile, site: usize) -> [(Kind, Cost); 4] {
         work: freeing_work(instruction),
         ..nothing
     };
-    let dispatch =
-        Cost { ns: profile.dispatch(instruction).ns.min(whole.ns - freeing.ns), ..nothing };
-    let rest = whole.abs_diff(freeing + dispatch);
+    let rest = whole.abs_diff(freeing);
     // An `mcall` of a built-in function holds all that the function did.
     let calls = profile.calls.iter().filter(|call| call.instruction == site);
     let builtin: u64 =
         calls.filter(|call| matches!(call.callee, Callee::Builtin(_))).map(|call| call.count).sum();
     let builtin = fraction(builtin as f64, instruction.count as f64);
     [
-        (Kind::Dispatch, dispatch),
         (Kind::Freeing, freeing),
         (Kind::Computing, rest.part(builtin, builtin)),
         (kind_of(instruction), rest.part(1.0 - builtin, 1.0 - builtin)),
@@ -86,7 +78,7 @@ fn freeing_work(instruction: &Instruction) -> u64 {
     instruction.opcode().filter(is_uniform).filter(drops_pointers).map_or(0, excess)
 }
 
-/// What an instruction does once it has been dispatched.
+/// What an instruction does, besides freeing.
 fn kind_of(instruction: &Instruction) -> Kind {
     use Family::*;
     match instruction.opcode().map(Op::family) {

@@ -40,7 +40,11 @@ pub fn line(
         page.blank();
         page.bare_table(kinds_table(subject, total));
         page.blank();
-        for sentence in verdict(subject, total).into_iter().chain(lesson(subject, total)) {
+        for sentence in verdict(subject, total)
+            .into_iter()
+            .chain(dispatch(subject, total))
+            .chain(lesson(subject, total))
+        {
             page.prose(PLAIN, &sentence);
         }
     }
@@ -141,6 +145,19 @@ fn verdict(subject: &Subject, total: &LineTotal) -> Vec<String> {
             .push(format!("Threads also waited here for {}.", time(total.tally.cost.blocked_ns)));
     }
     sentences
+}
+
+/// Dispatch is inside each opcode's mean, and no clock can take it out.
+fn dispatch(subject: &Subject, total: &LineTotal) -> Option<String> {
+    let profile = subject.totals.profile;
+    let null_ns =
+        profile.timing.as_ref().map(|timing| timing.dispatch_ns).filter(|&ns| ns > 0.0)?;
+    let each = total.instructions.iter().map(|&site| profile.dispatch(subject.instruction(site)));
+    let (dispatches, null) = (count(each.sum::<Cost>().steps), time(null_ns));
+    Some(format!(
+        "Its opcodes' times include dispatch, which {dispatches} of them needed. For a null opcode \
+         that took {null}."
+    ))
 }
 
 /// What makes the line slow: that it hardly ran, or an opcode that takes more than all the others.

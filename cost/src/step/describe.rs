@@ -155,9 +155,9 @@ pub fn references(object: &Object) -> String {
     counted(object.references.into(), "ref")
 }
 
-/// Such as `heap: 120 B live`.
+/// Such as `heap: 120 B`, the size of all live objects.
 pub fn heap_title(picture: &Picture) -> String {
-    format!("heap: {} live", bytes(picture.heap.bytes))
+    format!("heap: {}", bytes(picture.heap.bytes))
 }
 
 /// What an object holds, with the number of each object that it points at.

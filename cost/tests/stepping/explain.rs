@@ -126,7 +126,7 @@ fn a_line_adds_up_by_opcode_and_by_kind() {
         let text = explain::line(&Subject::new(&profile), 0, line, &ReportOptions::default());
         text.unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
     };
-    assert_in_order(&words(2), &["dispatch 100 ns", "calling 400 ns", "freeing 5.50 us 91.7%"]);
+    assert_in_order(&words(2), &["calling 500 ns", "freeing 5.50 us 91.7%"]);
     assert_in_order(
         &words(1),
         &[
@@ -135,11 +135,11 @@ fn a_line_adds_up_by_opcode_and_by_kind() {
             "100 11.00 ns 1.10 us 1.35 us ░░████████▊",
             "100 6.50 ns 650 ns 2.00 us ░░░░░░░░░░░█████",
             "+ fused",
-            "dispatch 300 ns 15.0%",
-            "calling 150 ns 7.5%",
-            "allocation 1.00 us 50.0%",
-            "computing 550 ns 27.5%",
+            "calling 250 ns 12.5%",
+            "allocation 1.10 us 55.0%",
+            "computing 650 ns 32.5%",
             "25.0% of the run's 8.00 us",
+            "dispatch, which 300 of them needed. For a null opcode that took 1.00 ns",
             "newa (make an array)",
         ],
     );

@@ -115,7 +115,7 @@ fn a_new_user_finds_every_pane_and_key() {
     );
     terminal.press(LEFT, &["went back 1 opcode", "calls.b:17 subw"]);
     terminal.press("pn * 21\r", &["n * 21 = 42"]);
-    terminal.press("e", &["ran 6 times", "dispatch", "Esc closes"]);
+    terminal.press("e", &["ran 6 times", "calling", "Esc closes"]);
     terminal.press("x", &["subw: subtract ints", "c = a - b"]);
     terminal.press("d\rfnn", &["calls.b:31", "sum = 2", "sum 2"]);
     terminal.press(&format!("{DOWN} c"), &["●", "breakpoint 2 at calls.b:32", "i = 1"]);
