@@ -28,6 +28,10 @@ for (const mode of ["exact", "sample", "count"]) {
     assert.match(counts, new RegExp(`^ *${fib} .* fib$`, "m"));
     assert.match(pprof("-list", "^fib$"), /return fib\(n-1\)/);
     assert.match(pprof("-tags"), /\bframe\b/);
+    const space = (index) => pprof("-top", "-unit=B", `-sample_index=${index}`);
+    const allocated = sum(instructions, (i) => i.allocated_bytes ?? 0);
+    assert.match(space("alloc_space"), new RegExp(`of ${allocated}B total`));
+    assert.match(space("inuse_space"), /^ *[1-9]\d*B .* init$/m);
   });
 
   test(`callgrind_annotate, ${mode} mode`, () => {

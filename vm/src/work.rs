@@ -10,13 +10,13 @@ use crate::code::Op::{self, *};
 const OPCODES: &[(u64, &[Op])] = &[
     (2, &[Insc, Lenl]),
     (3, &[Movm, Headm]),
-    (4, &[Divb, Divw, Modb, Modw, Divf, Slicec, Slicea]),
-    (6, &[Divl, Modl, Beqc, Bnec, Bltc, Blec, Bgtc, Bgec, Mulx, Divx, Cvtxx]),
+    (4, &[Divb, Divw, Divl, Modb, Modw, Modl, Divf, Slicec, Slicea]),
+    (6, &[Beqc, Bnec, Bltc, Blec, Bgtc, Bgec, Movmp, Headmp, Mulx, Divx, Cvtxx]),
     (8, &[New, Consb, Consw, Consl, Consf, Consp]),
-    (10, &[Movmp, Headmp, Addc, Casec, Expw, Expl, Expf]),
-    (16, &[Consm, Consmp, Slicela, Send, Recv, Cvtwc, Cvtlc, Cvtca, Cvtac]),
+    (10, &[Addc, Casec, Expw, Expl, Expf, Slicela, Send, Recv]),
+    (16, &[Consm, Consmp, Cvtwc, Cvtlc, Cvtca, Cvtac]),
     (24, &[Cvtcw, Cvtcl, Alt, Nbalt]),
-    (80, &[Cvtcf, Load]),
+    (60, &[Cvtcf, Load]),
     (250, &[Spawn, Mspawn, Cvtfc]),
 ];
 
@@ -51,30 +51,32 @@ pub struct Rate(u64, u64);
 
 /// Making an object other than by `new` or `cons`, and giving its memory back.
 pub const OBJECT: Rate = Rate(10, 1);
-/// The same again for one too large for the heap's size classes.
-pub const LARGE_OBJECT: Rate = Rate(60, 1);
+/// The same for one too large for the heap's size classes.
+const LARGE_OBJECT: Rate = Rate(70, 1);
+/// Each byte of an object so large that its memory comes fresh from the operating system.
+const FRESH_BYTE: Rate = Rate(1, 8);
 /// Copying, clearing or comparing bytes in bulk.
-pub const BYTE: Rate = Rate(1, 24);
+pub const BYTE: Rate = Rate(1, 40);
 /// Clearing one slot of a new record or list cell.
 pub const RECORD_SLOT: Rate = Rate(1, 2);
 /// Counting or dropping one reference in a copy.
-pub const POINTER: Rate = Rate(2, 1);
+pub const POINTER: Rate = Rate(1, 1);
 /// Looking at one pointer of an object that is freed.
 pub const FREED_POINTER: Rate = Rate(1, 1);
 /// Freeing an object that may hold others.
 pub const FREED_OBJECT: Rate = Rate(4, 1);
 /// Following one link of a list.
-pub const LIST_CELL: Rate = Rate(3, 1);
+pub const LIST_CELL: Rate = Rate(2, 1);
 /// Encoding, decoding, scanning or comparing text a character at a time.
-pub const CHARACTER: Rate = Rate(3, 1);
+pub const CHARACTER: Rate = Rate(2, 1);
 /// One step of a `case`'s binary search.
 pub const SEARCH_STEP: Rate = Rate(5, 1);
 /// One channel of an `alt`.
-pub const OFFER: Rate = Rate(12, 1);
+pub const OFFER: Rate = Rate(5, 1);
 /// A thread that must wait, and the switch to another.
-pub const SWITCH: Rate = Rate(45, 1);
+pub const SWITCH: Rate = Rate(35, 1);
 /// Raising an exception, for each frame up to that of the handler.
-pub const UNWOUND_FRAME: Rate = Rate(60, 1);
+pub const UNWOUND_FRAME: Rate = Rate(45, 1);
 /// The collector's passes, for each place in the heap that can hold an object.
 pub const COLLECTED_PLACE: Rate = Rate(10, 1);
 /// The collector's passes, for each pointer that it looks at.
@@ -85,7 +87,7 @@ pub const FORMATTED_VALUE: Rate = Rate(50, 1);
 /// The same again for a real.
 pub const FORMATTED_REAL: Rate = Rate(250, 1);
 /// Formatting or splitting text.
-pub const FORMATTED_BYTE: Rate = Rate(1, 2);
+pub const FORMATTED_BYTE: Rate = Rate(1, 4);
 /// A read or write that the host must see at once. Standard output is buffered.
 pub const HOST_TRANSFER: Rate = Rate(700, 1);
 /// The bytes that a read or a write moves.
@@ -98,7 +100,7 @@ pub const PRODUCT: Rate = Rate(1, 1);
 pub const DEPENDENT_STEP: Rate = Rate(6, 1);
 /// Hashing.
 #[cfg(feature = "crypto")]
-pub const DIGESTED_BYTE: Rate = Rate(4, 1);
+pub const DIGESTED_BYTE: Rate = Rate(3, 1);
 
 impl Rate {
     /// The work of `count` elements.
@@ -123,6 +125,16 @@ pub const fn of_opcode(op: Op) -> u64 {
         weights
     };
     BY_OPCODE[op as usize]
+}
+
+/// The work of making an object of this size, other than by `new` or `cons`.
+#[inline(always)]
+pub const fn of_object(bytes: usize) -> u64 {
+    match bytes {
+        ..512 => OBJECT.of(1) + BYTE.of(bytes),
+        512..0x2_0000 => LARGE_OBJECT.of(1) + BYTE.of(bytes),
+        _ => FRESH_BYTE.of(bytes),
+    }
 }
 
 /// The weight of a function of the native module that `load` knows by `path`.

@@ -14,7 +14,7 @@ impl Heap {
     /// Frees unreachable cycles, and returns empty chunks to the host. Gives the work of that,
     /// which is left off the meter: some collections depend on the host.
     pub(crate) fn collect(&mut self) -> u64 {
-        let (before, usage) = (self.live_bytes, self.usage);
+        let (before, work_before) = (self.live_bytes, self.meter.work);
         let places = self.chunks.iter().map(|chunk| chunk.objects().count()).sum::<usize>();
         let (places, mut pointers) = (places + self.large.len(), 0);
         // SAFETY: every object is initialised and counted, as the module's invariant says, and
@@ -30,7 +30,7 @@ impl Heap {
         // A search that finds little is put off for longer.
         let growth = if self.live_bytes < before - before / 8 { 2 } else { 3 };
         self.collect_at = self.object_memory().saturating_mul(growth).max(FIRST_COLLECTION_BYTES);
-        let freeing = std::mem::replace(&mut self.usage, usage).work - usage.work;
+        let freeing = self.meter.refund(work_before);
         freeing + work::COLLECTED_PLACE.of(places) + work::COLLECTED_POINTER.of(pointers)
     }
 

@@ -10,6 +10,7 @@
 mod array;
 mod channel;
 mod collect;
+mod meter;
 mod object;
 mod release;
 mod search;
@@ -28,6 +29,7 @@ pub(crate) use crate::budget::OutOfMemory;
 use crate::budget::{Budget, Charge};
 use crate::code::Kind;
 use crate::work;
+use meter::Meter;
 use shapes::Shapes;
 use std::alloc::{self, Layout};
 
@@ -58,15 +60,6 @@ impl std::ops::AddAssign for Allocations {
         self.count += more.count;
         self.bytes += more.bytes;
     }
-}
-
-/// A reading of the heap's meter. `new` and `cons` are not among its allocations, since their
-/// counts say all.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Usage {
-    pub allocations: Allocations,
-    /// Work beyond the one unit that each instruction is.
-    pub work: u64,
 }
 
 /// Memory from the host's allocator.
@@ -121,13 +114,11 @@ pub struct Heap {
     largest_class: usize,
     pub(crate) live_bytes: usize,
     pub(crate) peak_bytes: usize,
+    /// An allocation that passes this has more to do. It is the peak or, if accounts are kept, 0.
+    watermark: usize,
     /// Objects freed, ever.
     pub(crate) freed: u64,
-    pub(crate) usage: Usage,
-    /// The scheduler wants to hear when the meter's work reaches this.
-    pub(crate) alarm: u64,
-    /// Who is allocating.
-    pub(crate) origin: Origin,
+    pub(crate) meter: Meter,
     /// Bytes taken from the host since the scheduler last looked, if they were notable.
     pub(crate) growth: usize,
     /// Resources whose last reference has gone.
@@ -153,10 +144,9 @@ impl Heap {
             largest_class: if is_checked { 0 } else { LARGEST_CLASS },
             live_bytes: 0,
             peak_bytes: 0,
+            watermark: 0,
             freed: 0,
-            usage: Usage::default(),
-            alarm: 0,
-            origin: Origin::HOST,
+            meter: Meter::new(),
             growth: 0,
             released: Vec::new(),
             shapes: Shapes::new(),
@@ -189,6 +179,7 @@ impl Heap {
     #[cold]
     pub(crate) fn open_accounts(&mut self) {
         self.shapes.open_accounts();
+        self.watermark = 0;
         let small = self.chunks.iter().flat_map(Chunk::objects);
         for object in small.chain(self.large.iter().map(large_object)) {
             // SAFETY: every place in a chunk has a header, and only a live object is measured.
@@ -203,7 +194,7 @@ impl Heap {
 
     #[inline(always)]
     pub(crate) fn add_work(&mut self, work: u64) {
-        self.usage.work += work;
+        self.meter.add_work(work);
     }
 
     /// The header of a new record with this many slots.
@@ -237,17 +228,16 @@ impl Heap {
 
     #[inline(always)]
     fn count_live(&mut self, shape: Shape, bytes: usize) {
-        self.shapes.credit(shape, bytes, self.peak_bytes);
         self.live_bytes += bytes;
-        if self.live_bytes > self.peak_bytes {
-            self.peak_bytes = self.live_bytes;
+        if self.live_bytes > self.watermark {
+            std::hint::cold_path();
+            if self.shapes.keeps_accounts() {
+                self.shapes.credit(shape, bytes, self.peak_bytes);
+                self.peak_bytes = self.peak_bytes.max(self.live_bytes);
+            } else {
+                (self.peak_bytes, self.watermark) = (self.live_bytes, self.live_bytes);
+            }
         }
-    }
-
-    #[inline(always)]
-    fn count_dead(&mut self, shape: Shape, bytes: usize) {
-        self.shapes.debit(shape, bytes, self.peak_bytes);
-        self.live_bytes -= bytes;
     }
 
     /// A zeroed record.
@@ -272,11 +262,9 @@ impl Heap {
     #[inline(always)]
     fn allocate_dirty(&mut self, form: Form, shape: Shape, bytes: usize) -> Allocated {
         let slots = bytes.div_ceil(SLOT);
-        self.usage.allocations += Allocations { count: 1, bytes: footprint(slots) };
-        let large = work::LARGE_OBJECT.of((slots >= LARGEST_CLASS).into());
-        self.add_work(work::OBJECT.of(1) + large + work::BYTE.of(bytes));
+        self.meter.add_allocation(footprint(slots), work::of_object(bytes));
         let shape = if self.shapes.keeps_accounts() {
-            self.shapes.copy_for(self.origin, shape)
+            self.shapes.copy_for(self.meter.origin, shape)
         } else {
             shape
         };
@@ -364,6 +352,16 @@ impl Heap {
     /// It is an object of this heap, which nothing will use again.
     #[inline(always)]
     unsafe fn deallocate(&mut self, object: Object) {
+        // SAFETY: the caller's promise.
+        unsafe { self.deallocate_with::<true>(object) }
+    }
+
+    /// `ACCOUNTS` may be false if none are kept, which saves a loop from asking for each object.
+    ///
+    /// # Safety
+    /// As for [`deallocate`](Self::deallocate).
+    #[inline(always)]
+    unsafe fn deallocate_with<const ACCOUNTS: bool>(&mut self, object: Object) {
         self.freed += 1;
         // SAFETY: the caller's promise.
         unsafe {
@@ -371,7 +369,10 @@ impl Heap {
             match usize::from(object.header().class) {
                 0 => self.deallocate_large(shape, *object.0.sub(LARGE_PREFIX).cast()),
                 class => {
-                    self.count_dead(shape, class * SLOT);
+                    if ACCOUNTS {
+                        self.shapes.debit(shape, class * SLOT, self.peak_bytes);
+                    }
+                    self.live_bytes -= class * SLOT;
                     self.put_free(object, class);
                 }
             }
@@ -387,7 +388,8 @@ impl Heap {
             // SAFETY: a large object's memory begins with its place.
             unsafe { *moved.start.cast() = place };
         }
-        self.count_dead(shape, memory.bytes - SLOT);
+        self.shapes.debit(shape, memory.bytes - SLOT, self.peak_bytes);
+        self.live_bytes -= memory.bytes - SLOT;
         self.large_bytes -= memory.bytes;
         self.unreserve(memory, 0);
     }
@@ -414,7 +416,7 @@ impl Heap {
     /// Gets the scheduler's attention for notable growth, or for a collection.
     fn note_growth(&mut self, bytes: usize) {
         if bytes > 0 || self.collection_is_due() {
-            (self.growth, self.alarm) = ((self.growth + bytes).max(1), 0);
+            (self.growth, self.meter.alarm) = ((self.growth + bytes).max(1), 0);
         }
     }
 

@@ -97,8 +97,21 @@ impl Heap {
     ///
     /// # Safety
     /// As for [`free`](Self::free).
+    #[inline(always)]
+    unsafe fn free_all(&mut self, object: Object) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.shapes.keeps_accounts() {
+                true => self.free_all_with::<true>(object),
+                false => self.free_all_with::<false>(object),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`free`](Self::free).
     #[inline(never)]
-    unsafe fn free_all(&mut self, mut object: Object) {
+    unsafe fn free_all_with<const ACCOUNTS: bool>(&mut self, mut object: Object) {
         let (freed_before, mut pointers) = (self.freed, 0);
         loop {
             // One dead child stays out of the queue, so a long list never touches it.
@@ -110,11 +123,11 @@ impl Heap {
                 }
                 pointers += self.for_each_child(object, |heap, slot| match *slot {
                     child if !child.decrement() => {}
-                    child if is_leaf(child) => heap.deallocate(child),
+                    child if is_leaf(child) => heap.deallocate_with::<ACCOUNTS>(child),
                     child if next.is_nil() => next = child,
                     child => heap.dying.push(child),
                 });
-                self.deallocate(object);
+                self.deallocate_with::<ACCOUNTS>(object);
             }
             object = match next.is_nil().then(|| self.dying.pop()) {
                 None => next,

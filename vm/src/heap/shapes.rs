@@ -49,13 +49,27 @@ struct Entry {
     original: Shape,
 }
 
+/// A count of objects above their bytes, in one word so that one addition changes both. The
+/// largest memory limit is 2^34 bytes, and an object takes at least 16.
+type Packed = u64;
+const COUNT_SHIFT: u32 = 34;
+
+#[inline(always)]
+fn one_object(bytes: usize) -> Packed {
+    1 << COUNT_SHIFT | bytes as u64
+}
+
+fn unpack(packed: Packed) -> Allocations {
+    Allocations { count: packed >> COUNT_SHIFT, bytes: packed & ((1 << COUNT_SHIFT) - 1) }
+}
+
 /// The live objects of one shape.
 #[derive(Clone, Copy, Default)]
 struct Account {
-    live: Allocations,
+    live: Packed,
     /// What was live when the heap reached `peak`. That is noted at the first change after a peak,
     /// so a new peak costs nothing.
-    at_peak: Allocations,
+    at_peak: Packed,
     peak: usize,
 }
 
@@ -74,8 +88,9 @@ pub(crate) struct Shapes {
     /// One for each entry, or none if accounts are not kept.
     accounts: Vec<Account>,
     copies: FxHashMap<(Origin, Shape), Shape>,
-    /// By origin: the shape that it last asked for, and its copy.
-    last_copies: Vec<Option<(Shape, Shape)>>,
+    /// By origin: the shapes that it last asked for, each with its copy. A built-in function such as
+    /// `tokenize` makes several.
+    last_copies: Vec<[Option<(Shape, Shape)>; 3]>,
 }
 
 impl Shapes {
@@ -142,9 +157,10 @@ impl Shapes {
     /// The shape that `origin` gives its objects in place of `shape`.
     #[inline(always)]
     pub fn copy_for(&mut self, origin: Origin, shape: Shape) -> Shape {
-        match self.last_copies.get(origin.0 as usize) {
-            Some(&Some((asked, copy))) if asked == shape => copy,
-            _ => self.find_copy(origin, shape),
+        let mut recent = self.last_copies.get(origin.0 as usize).into_iter().flatten().flatten();
+        match recent.find(|(asked, _)| *asked == shape) {
+            Some(&(_, copy)) => copy,
+            None => self.find_copy(origin, shape),
         }
     }
 
@@ -161,18 +177,19 @@ impl Shapes {
                 *self.copies.entry(key).or_insert(copy.expect("there is room for it"))
             }
         };
-        self.last_copies.resize(self.last_copies.len().max(place + 1), None);
-        self.last_copies[place] = Some((shape, copy));
+        self.last_copies.resize(self.last_copies.len().max(place + 1), Default::default());
+        self.last_copies[place].rotate_right(1);
+        self.last_copies[place][0] = Some((shape, copy));
         copy
     }
 
     /// Enters a new object. `peak` is the heap's, without that object.
     #[inline(always)]
     pub(super) fn credit(&mut self, shape: Shape, bytes: usize, peak: usize) {
-        if let Some(account) = self.accounts.get_mut(shape.index()) {
+        // A large record is entered when it is made, and comes here again with no bytes.
+        if let Some(account) = self.accounts.get_mut(shape.index()).filter(|_| bytes != 0) {
             account.note_peak(peak);
-            account.live.count += u64::from(bytes != 0);
-            account.live.bytes += bytes as u64;
+            account.live += one_object(bytes);
         }
     }
 
@@ -180,8 +197,7 @@ impl Shapes {
     pub(super) fn debit(&mut self, shape: Shape, bytes: usize, peak: usize) {
         if let Some(account) = self.accounts.get_mut(shape.index()) {
             account.note_peak(peak);
-            account.live.count -= 1;
-            account.live.bytes -= bytes as u64;
+            account.live -= one_object(bytes);
         }
     }
 
@@ -189,7 +205,7 @@ impl Shapes {
     pub fn balances(&self, peak: usize) -> impl Iterator<Item = (Origin, [Allocations; 2])> {
         self.entries.iter().zip(&self.accounts).map(move |(entry, &(mut account))| {
             account.note_peak(peak);
-            (entry.origin, [account.live, account.at_peak])
+            (entry.origin, [account.live, account.at_peak].map(unpack))
         })
     }
 }

@@ -3,12 +3,16 @@
 //! A long slice shares the characters of its string, so taking a string apart from either end takes
 //! time in proportion to its length.
 
-use super::{Allocated, Form, Heap, Object, OutOfMemory, Packing, SLOT, Shape, Text};
+use super::{
+    Allocated, Form, Heap, Object, OutOfMemory, Packing, SLOT, Shape, Text, compare_bytes,
+};
 use crate::work;
 use std::cmp::Ordering;
 use std::marker::PhantomData;
 use std::slice;
 
+/// Comparing this many characters is part of the weight of an opcode.
+const FIRST_PIECE: usize = 64;
 /// A slice shorter than this is quicker to copy than to share.
 const SHORTEST_SUBSTRING: usize = 128;
 
@@ -174,15 +178,19 @@ impl Heap {
         a.0 == b.0 || (a.len() == b.len() && self.compare(a, b).is_eq())
     }
 
-    /// Long strings are compared in pieces that double, to learn roughly how far they agree.
     #[inline(never)]
     pub(crate) fn compare(&mut self, a: Str, b: Str) -> Ordering {
-        const FIRST_PIECE: usize = 64;
+        match (a.text(), b.text()) {
+            (Text::Narrow(a), Text::Narrow(b)) if a.len() <= FIRST_PIECE => compare_bytes(a, b),
+            _ => self.compare_in_pieces(a, b),
+        }
+    }
+
+    /// The pieces double, which shows roughly how far the strings agree.
+    #[cold]
+    fn compare_in_pieces(&mut self, a: Str, b: Str) -> Ordering {
         let (a, b) = (a.text(), b.text());
         let (shorter, mut start) = (a.len().min(b.len()), 0);
-        if shorter <= FIRST_PIECE {
-            return a.compare(b);
-        }
         let rate = if a.is_wide() || b.is_wide() { work::NUMBER } else { work::BYTE };
         while start < shorter {
             let end = shorter.min(start + start.max(FIRST_PIECE));

@@ -4,7 +4,7 @@ use super::Vm;
 use super::cell::{Cell, Jump};
 use super::exit::{Exit, OpResult, Trap, trap};
 use super::marker::MarkerPtr;
-use crate::heap::{Heap, Object};
+use crate::heap::{Heap, Object, Origin};
 use std::mem::MaybeUninit;
 
 const CELL: isize = size_of::<Cell>() as isize;
@@ -91,6 +91,16 @@ impl Cpu {
     pub unsafe fn heap(&mut self) -> &mut Heap {
         // SAFETY: the caller's promise.
         unsafe { &mut self.vm().heap }
+    }
+
+    /// Has the meter charge this instruction from now on.
+    ///
+    /// # Safety
+    /// The registers are live.
+    #[inline(always)]
+    pub unsafe fn set_origin(&mut self) {
+        // SAFETY: the caller's promise.
+        unsafe { self.heap().meter.origin = Origin(self.cell().site.0) };
     }
 
     /// How many more instructions may run. It is negative after an overrun.

@@ -218,7 +218,7 @@ impl<'a> Slots<'a> {
             Pointers::Layout(layout) => layout[slot] == Kind::Pointer,
             // SAFETY: the shape is from an object's header.
             Pointers::Shape(shape) => unsafe {
-                self.vm.heap.pointers(shape).contains(&((slot * SLOT) as u32))
+                self.vm.heap.pointers(shape).binary_search(&((slot * SLOT) as u32)).is_ok()
             },
         };
         is_pointer.then_some(Pointer { vm: self.vm, object })

@@ -27,8 +27,8 @@ impl Vm {
         let (site, frame) = unsafe { ((*cell).site, fp.add((*cell).open_frame_offset())) };
         let call = self.program.sites[site.index()].call.as_ref().expect("it is an `mcall`");
         let Native { function, weight, .. } = &mut self.program.natives[native as usize];
-        let before = self.heap.usage;
-        self.heap.origin = Origin(site.0);
+        let before = self.heap.meter.work;
+        self.heap.meter.origin = Origin(site.0);
         self.heap.add_work(*weight);
         let memory = Memory {
             transfer: Transfer::new(&mut self.heap, &mut self.bridge),
@@ -54,16 +54,15 @@ impl Vm {
             // How often a call is made again can depend on the host, so only the last is work.
             let switches =
                 matches!(self.system.wait_of(thread), Some(Wait::Time(_) | Wait::Pipe(..)));
-            self.heap.usage.work = before.work + work::SWITCH.of(switches.into());
+            self.heap.meter.refund(before);
+            self.heap.add_work(work::SWITCH.of(switches.into()));
         }
         self.heap.add_work(std::mem::take(&mut self.system.work));
-        let stopped = result.err().map(|stop| self.native_stopped(native, stop));
-        self.charge(site, before);
-        if let Some(exit) = stopped {
-            return exit;
+        if let Err(stop) = result {
+            return self.native_stopped(native, stop);
         }
         let needs_attention = self.requests.pending
-            | (self.heap.usage.work >= self.heap.alarm)
+            | self.heap.meter.is_ringing()
             | self.system.has_woken()
             | self.stop.load(Ordering::Relaxed);
         if needs_attention { Exit::Attention } else { Exit::Next }

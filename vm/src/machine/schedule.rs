@@ -4,7 +4,7 @@
 
 use super::exit::Exit;
 use super::marker::Marking;
-use super::probe::{Chore, Event, Pace, Probe, Site};
+use super::probe::{Chore, Event, Pace, Probe};
 use super::thread::Threads;
 use super::{Control, Doing, ThreadId, ThreadState, Vm};
 use crate::code::Flow;
@@ -94,7 +94,7 @@ impl Vm {
         self.announce_code(probe);
         let end = self.schedule.steps.saturating_add(budget);
         let Err(outcome) = self.take_turns(probe, end);
-        self.heap.origin = Origin::HOST;
+        self.heap.meter.origin = Origin::HOST;
         // Closing files at a pause would make the program's course depend on where it was paused.
         if !matches!(outcome, Outcome::Paused | Outcome::Stopped) {
             self.let_go();
@@ -166,12 +166,12 @@ impl Vm {
     #[inline(always)]
     fn steps_within_work_limit(&mut self) -> u64 {
         if self.work_limit == u64::MAX {
-            self.heap.alarm = u64::MAX;
+            self.heap.meter.alarm = u64::MAX;
             return u64::MAX;
         }
         let work_left = self.work_limit.saturating_sub(self.work());
         let most = work_left.div_ceil(TYPICAL_WEIGHT_BOUND);
-        self.heap.alarm = self.heap.usage.work.saturating_add(work_left - most);
+        self.heap.meter.alarm = self.heap.meter.work.saturating_add(work_left - most);
         most
     }
 
@@ -241,11 +241,8 @@ impl Vm {
         } else if exit.is_midway() {
             // Unwinding, or ending a thread, is the work of the instruction that led to it.
             // SAFETY: the thread stands just past that.
-            let (site, before) = (unsafe { (*self.cpu.ip.sub(1)).site }, self.heap.usage);
-            self.heap.origin = Origin(site.0);
-            let result = self.after_rare(exit, probe);
-            self.charge(site, before);
-            result?;
+            self.heap.meter.origin = Origin(unsafe { (*self.cpu.ip.sub(1)).site.0 });
+            self.after_rare(exit, probe)?;
         } else if exit != Exit::Next {
             self.after_rare(exit, probe)?;
         }
@@ -350,8 +347,7 @@ impl Vm {
 
     #[inline(never)]
     fn housekeeping<P: Probe>(&mut self, probe: &mut P) {
-        // Whatever asks for any of this has just allocated, or called a built-in function.
-        let (site, before) = (Site(self.heap.origin.0), self.heap.usage);
+        // The meter still charges the instruction that asked for any of this.
         if self.heap.growth != 0 {
             probe.event(Event::Grew(std::mem::take(&mut self.heap.growth) as u64), self);
         }
@@ -359,7 +355,6 @@ impl Vm {
             probe.event(Event::Began(Chore::Collect), self);
             let work = self.heap.collect();
             self.heap.add_work(work);
-            self.charge(site, before);
             probe.event(Event::Finished(Chore::Collect), self);
         }
         self.requests.pending = false;
@@ -373,10 +368,8 @@ impl Vm {
         }
         for id in std::mem::take(&mut self.requests.kills) {
             if let Some(slot) = self.threads.slot_of(id) {
-                let before = self.heap.usage;
                 self.system.report_exit(id, "killed");
                 self.end_thread(slot, probe);
-                self.charge(site, before);
             }
         }
     }

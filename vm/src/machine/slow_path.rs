@@ -6,7 +6,6 @@ use super::exit::{Exit, Trap};
 use super::frame::Handle;
 use super::probe::Callee;
 use super::{Doing, Vm};
-use crate::heap::Origin;
 use crate::outcome::Fault;
 
 /// Serves a trap. Gives `None` if the instruction must then be run again.
@@ -20,20 +19,19 @@ pub unsafe fn serve(cpu: &mut Cpu, trap: Trap) -> Option<Exit> {
     let exit = unsafe {
         match trap {
             Trap::Free | Trap::FreeAndRetry | Trap::FreeLater => {
-                let (site, vm) = (cpu.cell().site, cpu.vm());
-                let before = vm.heap.usage.work;
+                cpu.set_origin();
+                let vm = cpu.vm();
                 vm.marker.set(ip, Doing::Freeing);
                 if trap == Trap::FreeLater {
                     vm.heap.free_dying()
                 } else {
                     vm.heap.free(vm.held)
                 }
-                vm.charge_work(site, before);
                 (trap != Trap::FreeAndRetry).then_some(Exit::Next)?
             }
             Trap::Refill => {
                 let (header, slots) = (cpu.cell().type_info().header, cpu.cell().slots_allocated());
-                cpu.heap().origin = Origin(cpu.cell().site.0);
+                cpu.set_origin();
                 if cpu.heap().refill(header, slots.unwrap_or(0)).is_ok() {
                     // To collect any later would make the moment depend on the probe.
                     let is_due = header.class != 0 && cpu.heap().collection_is_due();

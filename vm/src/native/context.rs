@@ -37,8 +37,8 @@ impl Context<'_> {
     /// Adds to the work of this call. One unit is about what a simple opcode costs.
     #[inline]
     pub fn add_work(&mut self, units: u64) {
-        let work = &mut self.memory.transfer.heap.usage.work;
-        *work = work.saturating_add(units).min(MOST_WORK);
+        let meter = &mut self.memory.transfer.heap.meter;
+        meter.add_work(units.min(MOST_WORK.saturating_sub(meter.work)));
     }
 
     /// Ends a thread, which may be the caller, as soon as this function returns.

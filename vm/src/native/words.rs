@@ -65,7 +65,7 @@ impl<F: Fn(u32) -> bool> Returned for Words<F> {
         });
         let transfer = &mut cx.memory.transfer;
         let shape = transfer.shape((TypeId::of::<List<String>>(), 0), || vec![Kind::Pointer; 2])?;
-        let work_before = transfer.heap.usage.work;
+        let work_before = transfer.heap.meter.work;
         for start in (0..=start).rev() {
             let before = start.checked_sub(1).and_then(|index| text.get(index));
             if before.is_none_or(&self.separates) {
@@ -87,7 +87,7 @@ impl<F: Fn(u32) -> bool> Returned for Words<F> {
             if start > 0 && start % STRIDE == 0 && cx.system.must_stop() {
                 cx.system.keep_progress(cx.thread, Progress { start: start - 1, end, count });
                 // A paused call's work is dropped, as if it would be done again. This will not be.
-                cx.system.work += transfer.heap.usage.work - work_before;
+                cx.system.work += transfer.heap.meter.work - work_before;
                 return Err(Stop::Pause);
             }
         }

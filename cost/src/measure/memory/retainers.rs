@@ -110,11 +110,13 @@ impl<'a> Walk<'a> {
         mut path_of: impl FnMut(&mut Self, usize) -> Option<PathId>,
     ) {
         self.budget = self.budget.saturating_sub(1);
-        for (slot, object) in slots.objects() {
+        let mut objects = slots.objects();
+        for (slot, object) in objects.by_ref().take(self.budget / 2 + 1) {
             let path = path_of(self, slot);
             self.reach(object, path, path);
             self.budget = self.budget.saturating_sub(1);
         }
+        self.survey.is_whole &= objects.next().is_none();
     }
 
     fn drain(&mut self, budget_left: usize) {
@@ -138,9 +140,13 @@ impl<'a> Walk<'a> {
             let named = |walk: &mut Self, name: String| {
                 Some(walk.survey.extend(Some(root), format!("{name} in {}", function.name)))
             };
+            // Finding a frame's names and arguments takes time in proportion to its function.
+            self.budget = self.budget.saturating_sub(function.instructions.len() / 64);
+            let mut visible = function.variables.clone();
+            visible.retain(|local| local.scope.contains(&pc));
+            visible.sort_by_key(|local| local.slot);
             self.follow(frame.locals(), |walk, slot| {
-                let visible = function.variables.iter().filter(|local| local.scope.contains(&pc));
-                let name = variable_at(module, visible, slot).map(|name| format!("local {name}"));
+                let name = variable_at(module, &visible, slot).map(|name| format!("local {name}"));
                 named(walk, name.unwrap_or("a temporary".into()))
             });
             for (_, slots) in frame.open_frames().into_iter().flat_map(|(_, arguments)| arguments) {
@@ -170,7 +176,7 @@ impl<'a> Walk<'a> {
         }
         match (object.contents(), object.module()) {
             (Contents::Record(slots), Some(module)) => self.follow(slots, |walk, slot| {
-                let name = variable_at(module, module.variables.iter(), slot);
+                let name = variable_at(module, &module.variables, slot);
                 let name = name.map_or("a constant".into(), |name| format!("global {name}"));
                 let owner = path.map_or(String::new(), |_| format!(" of {}", module.name));
                 Some(walk.survey.extend(path, name + &owner))
@@ -197,17 +203,12 @@ fn thread_name(vm: &Vm, thread: ThreadId) -> String {
     format!("a thread spawned at {}:{}", file.unwrap_or_default().display(), position.line)
 }
 
-/// The variable, or the part of one, that lies in a slot.
-fn variable_at<'v>(
-    module: &Module,
-    mut variables: impl Iterator<Item = &'v Variable>,
-    slot: usize,
-) -> Option<String> {
-    variables.find_map(|variable| {
-        let part = slot.checked_sub(variable.slot as usize)?;
-        let is_within = part < module.layout(variable.ty).len();
-        is_within.then(|| format!("{}{}", variable.name, module.field_path(variable.ty, part)))
-    })
+/// The variable, or the part of one, that lies in a slot. They are in order of slot.
+fn variable_at(module: &Module, variables: &[Variable], slot: usize) -> Option<String> {
+    let variable = variables[..variables.partition_point(|it| it.slot as usize <= slot)].last()?;
+    let part = slot - variable.slot as usize;
+    let is_within = part < module.layout(variable.ty).len();
+    is_within.then(|| format!("{}{}", variable.name, module.field_path(variable.ty, part)))
 }
 
 /// What to call a slot of an object, going by the instruction that made it. The link from one list

@@ -84,11 +84,9 @@ impl Vm {
     /// What an instruction's own counters say. Its count is known only if it is a `jmp`.
     fn counters(&self, site: Site) -> Tally {
         let (info, cell) = (&self.program.sites[site.index()], self.program.cell(site));
-        let mut tally = Tally {
-            work: info.usage.work,
-            allocations: info.usage.allocations,
-            ..Tally::default()
-        };
+        let usage = self.heap.meter.by_origin[site.index()];
+        let mut tally =
+            Tally { work: usage.work, allocations: usage.allocations, ..Tally::default() };
         tally.calls.extend(info.call.iter().flat_map(|call| &call.counts).map(|(&f, &n)| (f, n)));
         let arms = |jumps: *mut Jump, default: usize| {
             let mut arms = BTreeMap::new();

@@ -159,12 +159,12 @@ impl Lowering<'_> {
             cell.modes = operands.map(|(mode, _)| mode);
             cell.operands = Operands::new(operands.map(|(_, bits)| bits));
             (cell.variant, cell.detail) = self.detail(instruction, pc)?;
+            self.heap.meter.by_origin.push(Default::default());
             self.program.sites.push(SiteInfo {
                 cell: self.cell_at(pc as u32),
                 function: self.id,
                 open_frames: self.open.last().map_or(0, |frame| frame.entry),
                 arrivals: 0,
-                usage: Default::default(),
                 plan: Plan::GENERAL,
                 call: self.call_site(instruction),
             });

@@ -13,7 +13,7 @@ use super::cell::{Cell, Jump, Target};
 use super::specialise::{self, GENERAL_HANDLER, Matcher, Plan, WATCH_HANDLER};
 use super::{Callee, Dispatch, Site};
 use crate::code::{Function, Module, Name};
-use crate::heap::{Shape, Usage};
+use crate::heap::Shape;
 use crate::native::NativeFunction;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
@@ -87,8 +87,6 @@ pub(super) struct SiteInfo {
     pub open_frames: u32,
     /// Arrivals that no jump has counted, less those that counting would wrongly assume.
     pub arrivals: i64,
-    /// What it has been charged with.
-    pub usage: Usage,
     pub plan: Plan,
     /// For `mcall`, `spawn` and `mspawn`.
     pub call: Option<Box<CallSite>>,

@@ -70,9 +70,8 @@ pub unsafe fn case(cpu: &mut Cpu, a: i32) -> Route {
 #[inline(always)]
 pub unsafe fn casel(cpu: &mut Cpu, a: i64) -> Route {
     let CaseArms::Numbers(arms) = &*cpu.cell().case_table().arms else { unreachable!() };
-    let (site, before) = (cpu.cell().site, cpu.heap().usage.work);
+    cpu.set_origin();
     cpu.heap().add_work(search_work(arms));
-    cpu.vm().charge_work(site, before);
     take_arm(cpu, search(arms, |bound| bound.cmp(&a)))
 }
 

@@ -59,12 +59,12 @@ pub unsafe fn mcall(cpu: &mut Cpu, a: Object) -> OpResult<Route> {
 /// Running `ret`.
 #[inline(always)]
 pub unsafe fn ret(cpu: &mut Cpu) -> OpResult<Route> {
+    cpu.set_origin();
     let (site, fp, vm) = (cpu.cell().site, cpu.fp, cpu.vm());
-    let (function, before) = (vm.program.function_at(site), vm.heap.usage.work);
+    let function = vm.program.function_at(site);
     vm.heap.clear(fp, &function.pointers);
     let locals = work::BYTE.of(function.bytes - FRAME_HEADER);
     vm.heap.add_work(locals + work::FREED_POINTER.of(function.pointers.len()));
-    vm.charge_work(site, before);
     leave(cpu, cpu.cell().frame_info().bytes as usize)
 }
 
@@ -196,7 +196,7 @@ unsafe fn go_to_function(cpu: &mut Cpu, to: *mut Cell) -> Route {
     if cpu.vm().stretch.has_room() {
         std::hint::cold_path();
         let (from, limit, vm) = (cpu.ip, cpu.limit, cpu.vm());
-        vm.stretch.log(from, to, limit, vm.heap.usage.work);
+        vm.stretch.log(from, to, limit, vm.heap.meter.work);
     }
     cpu.transfer(to)
 }

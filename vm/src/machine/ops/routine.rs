@@ -2,7 +2,7 @@
 
 use super::operand::{Addressing, Any, Scalar};
 use crate::code::{Allocation, Effort, Flow, Op, Role};
-use crate::heap::{Object, Origin, Str};
+use crate::heap::{Object, Str};
 use crate::machine::Vm;
 use crate::machine::cell::Variant;
 use crate::machine::cpu::{Cpu, Route};
@@ -58,12 +58,11 @@ impl<R: Row, A: Addressing, B: Addressing, C: Addressing> Step for Bound<R, A, B
         if const { matches!(R::OP.effort(), Effort::Varies) } && cpu.vm().stop.load(Relaxed) {
             return trap(Trap::Exit(Exit::Interrupted));
         }
-        let (site, before) = (cpu.cell().site, cpu.heap().usage);
-        let allocates = const { matches!(R::OP.allocation(), Allocation::Varies) };
+        if const { calls_out(R::OP, R::VARIANT) } {
+            cpu.set_origin();
+        }
         let mut fixed_work = const { work::of_opcode(R::OP) - 1 };
-        if allocates {
-            cpu.heap().origin = Origin(site.0);
-        } else if const { matches!(R::OP.allocation(), Allocation::Record) } {
+        if const { matches!(R::OP.allocation(), Allocation::Record) } {
             fixed_work += work::RECORD_SLOT.of(cpu.cell().type_info().slots.into());
         }
         let result = R::call::<A, B, C>(cpu);
@@ -71,17 +70,10 @@ impl<R: Row, A: Addressing, B: Addressing, C: Addressing> Step for Bound<R, A, B
             // Fetching it again is cheaper than saving it around the calls.
             cpu.marker = cpu.vm().marker.as_ptr();
         }
-        if allocates {
-            cpu.vm().charge(site, before);
-        } else if const { calls_out(R::OP, R::VARIANT) } {
-            cpu.vm().charge_work(site, before.work);
-        }
         if const { work::of_opcode(R::OP) > 1 } && !result.is_err_and(Trap::is_before_running) {
-            cpu.heap().add_work(fixed_work);
+            cpu.heap().meter.work += fixed_work;
         }
-        if const { calls_out(R::OP, R::VARIANT) }
-            && result.is_ok()
-            && cpu.heap().usage.work >= cpu.heap().alarm
+        if const { calls_out(R::OP, R::VARIANT) } && result.is_ok() && cpu.heap().meter.is_ringing()
         {
             return trap(Trap::Exit(Exit::Attention));
         }
