@@ -26,7 +26,7 @@ function outlierFacts({ took, instruction, at, detail, cause }, followed) {
   return element(
     "p.outlier",
     { "aria-current": followed },
-    element("b", {}, `One ${instruction.op.name} took ${time(took)}`),
+    element("b", {}, `An outlier of ${time(took)} at ${instruction.op.name}`),
     `, ${time(at)} into the run: ${detail}. `,
     (followed || cause.setAside) && element("span.note", {}, cause.meaning),
   );

@@ -59,7 +59,7 @@ export class Source {
     this.cursor = this.home;
     fill(
       this.#picker,
-      run.files.map((file) => element("option", {}, file.path)),
+      run.files.map((file) => element("option", { title: file.path }, file.name)),
     );
     this.#picker.onchange = () => {
       const file = run.files[this.#picker.selectedIndex];
