@@ -92,16 +92,12 @@ async function unpack(program: string): Promise<Notes> {
     const bytes = Uint8Array.from(atob(program.replaceAll("-", "+").replaceAll("_", "/")), (char) =>
       char.charCodeAt(0),
     );
-    let length = 0;
-    const limit = new TransformStream<Uint8Array, Uint8Array>({
-      transform(chunk, controller) {
-        length += chunk.length;
-        if (length > LONGEST_LINKED_BYTES) controller.error();
-        else controller.enqueue(chunk);
-      },
-    });
-    const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit);
-    const [name, text, args, input] = (await new Response(json).json()).map(String);
+    const reader = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")).getReader();
+    let json = new Blob();
+    for (let read = await reader.read(); !read.done && json.size <= LONGEST_LINKED_BYTES; read = await reader.read()) {
+      json = new Blob([json, read.value]);
+    }
+    const [name, text, args, input] = JSON.parse(await json.text()).map(String);
     return { ...notesOf(name, text), args, input };
   } catch {
     throw new Error("This link is damaged, or was cut short. Ask for it again.");
