@@ -39,10 +39,10 @@ pub struct ReportArgs {
     /// Show this many rows; 0 shows all
     #[arg(long, value_name = "N")]
     top: Option<usize>,
-    /// The order of rows
+    /// Order rows by
     #[arg(long, value_enum, value_name = "KEY")]
     sort: Option<Sort>,
-    /// Rank by this; wall adds waiting [default: time, or work if nothing was timed]
+    /// The measure to rank by
     #[arg(long, value_enum, value_name = "MEASURE")]
     by: Option<Measure>,
     /// Charge library code and built-ins to your line that called them
