@@ -58,8 +58,6 @@ pub(super) struct Sightings {
 #[derive(Default)]
 pub(super) struct Shared {
     pub marker: Arc<Marker>,
-    /// Whether the VM is running at full speed, and so the marker means something.
-    is_watching: AtomicBool,
     /// Counts the times that the VM's thread has left for its host, or to wait.
     outings: AtomicU32,
     is_done: AtomicBool,
@@ -70,13 +68,13 @@ pub(super) struct Shared {
 
 impl Shared {
     pub fn is_watching(&self) -> bool {
-        self.is_watching.load(Relaxed)
+        self.marker.is_watched.load(Relaxed)
     }
 
     #[inline(always)]
     pub fn watch(&self, is_watching: bool) {
         compiler_fence(SeqCst);
-        self.is_watching.store(is_watching, Relaxed);
+        self.marker.is_watched.store(is_watching, Relaxed);
         compiler_fence(SeqCst);
     }
 }
@@ -225,7 +223,7 @@ fn observe(shared: &Shared, is_ready: mpsc::Sender<()>) {
     drop(is_ready);
     while !shared.is_done.load(Relaxed) {
         let wait = cadence.wait();
-        let (is_watching, mark) = (shared.is_watching(), shared.marker.read());
+        let (mark, is_watching) = (shared.marker.read(), shared.is_watching());
         let now = Reading::take(shared);
         let gap = lock(&shared.ledger).advance(now);
         let is_running = match wait.late_ns {

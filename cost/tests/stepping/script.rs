@@ -273,6 +273,9 @@ fn a_step_limit_ends_the_recording_there() {
 
 #[test]
 fn an_interrupted_first_pass_is_stepped_through() {
+    // Run in the background, this test inherits an ignored SIGINT, and would pass that on.
+    let always = std::sync::Arc::new(true.into());
+    signal_hook::flag::register_conditional_default(signal_hook::consts::SIGINT, always).unwrap();
     let mut command = Command::new(COST);
     command.current_dir(programs()).args(["step", "waits.b"]);
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();

@@ -6,13 +6,18 @@
 use super::cell::Cell;
 use super::{Probe, Site, Vm};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 /// Where a [`Vm`] says what it is doing. It has its cache lines to itself, so that a reader
 /// disturbs nothing else.
 #[derive(Debug, Default)]
 #[repr(align(128))]
-pub struct Marker(AtomicUsize);
+pub struct Marker {
+    word: AtomicUsize,
+    /// For a probe to say whether the word should count. It must lie beside the word: a reader that
+    /// fetched it from elsewhere would stall the VM at its next change, and then see the VM there.
+    pub is_watched: AtomicBool,
+}
 
 /// One reading of a [`Marker`]. [`Vm::marked`] says what it means.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -40,7 +45,7 @@ const _: () = assert!(align_of::<Cell>() > DOING);
 impl Marker {
     #[inline]
     pub fn read(&self) -> Mark {
-        Mark(self.0.load(Relaxed))
+        Mark(self.word.load(Relaxed))
     }
 
     #[inline(always)]
@@ -50,7 +55,7 @@ impl Marker {
 
     #[inline(always)]
     pub(super) fn set(&self, cell: *const Cell, doing: Doing) {
-        self.0.store(cell.addr() | doing as usize, Relaxed);
+        self.word.store(cell.addr() | doing as usize, Relaxed);
     }
 }
 

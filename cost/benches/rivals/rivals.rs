@@ -1,7 +1,7 @@
 //! What it costs to cross between Rust and a script, beside mlua (Lua 5.4) and Rhai, and what a
 //! sampled profile adds to short calls.
 //!
-//! `cargo run --release --manifest-path cost/benches/rivals/Cargo.toml`
+//! `cargo bench --manifest-path cost/benches/rivals/Cargo.toml`
 //!
 //! The contenders take turns, and each figure is the median of its turns. Each rival gets its
 //! quickest ordinary way: a function looked up beforehand, and a struct as the quicker of a table
