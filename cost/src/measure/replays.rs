@@ -82,11 +82,7 @@ struct Noting<H> {
 
 impl<H: Host> Host for Noting<H> {
     fn request(&mut self, request: Request<'_>) -> Reply {
-        // To read the clock has no effect, so that can really be done, and observed.
         let is_harmless = matches!(request, Request::Elapsed);
-        if is_harmless {
-            std::hint::black_box(self.clock.request(request));
-        }
         let was_watching = self.observer.is_watching();
         self.observer.watch(false);
         let mark = self.observer.marker.read();
@@ -95,6 +91,11 @@ impl<H: Host> Host for Noting<H> {
         }
         let reply = self.host.request(request);
         self.observer.watch(was_watching);
+        // To read the clock has no effect, so that can really be done, and observed. It comes last
+        // so that what runs in its shadow is the program, as in a plain run.
+        if is_harmless {
+            std::hint::black_box(self.clock.request(request));
+        }
         reply
     }
 }
