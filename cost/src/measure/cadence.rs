@@ -1,15 +1,15 @@
 //! When the observer looks: as often as it can afford to, and less often as the run gets older.
 //!
-//! With a core to itself it costs the VM next to nothing. On a core that it shares, each look is
+//! With a core to itself each look costs the VM one cache miss. On a core that it shares, each look is
 //! an interrupt and two switches of thread.
 
 use std::thread;
 use std::time::{Duration, Instant};
 
 /// The gap is the run's age over this, so that long and short runs are known about equally well.
-const LOOKS_PER_AGE: f64 = 30_000.0;
+const LOOKS_PER_AGE: f64 = 12_000.0;
 const LOOKS_PER_AGE_ON_SHARED_CORE: f64 = 2_500.0;
-const SHORTEST_GAP_NS: f64 = 3_000.0;
+const SHORTEST_GAP_NS: f64 = 5_000.0;
 const SHORTEST_GAP_ON_SHARED_CORE_NS: f64 = 80_000.0;
 const LONGEST_GAP_NS: f64 = 1_000_000.0;
 /// Shorter gaps than this are spun through, if a core is free.

@@ -43,6 +43,8 @@ use recorder::Recorder;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+/// A run that was observed this often needs no replay.
+const ENOUGH_OBSERVATIONS: f64 = 5_000.0;
 /// A run whose instructions ran fewer times than this each is not replayed: that would only warm them.
 const FEW_EXECUTIONS: u64 = 4;
 /// A run that had the processor for longer is replayed only if it was stamped whole.
@@ -141,8 +143,9 @@ impl Profiler {
         let now = Moment::now(clock);
         let busy = Duration::from_nanos(now.busy_since(began, clock) as u64);
         let has_time = busy < SHORT_RUN || recorder.settings.mode == Mode::Exact;
-        let is_wanted =
-            recorder.observes() && vm.steps() >= FEW_EXECUTIONS * vm.site_count() as u64;
+        let is_wanted = recorder.observes()
+            && recorder.findings.observations.total.count() < ENOUGH_OBSERVATIONS
+            && vm.steps() >= FEW_EXECUTIONS * vm.site_count() as u64;
         let Some(recording) = (has_time && is_wanted).then(recording).flatten() else { return };
         let Recorder { findings, observer, tape, .. } = recorder;
         findings.replays.run(&recording, observer, REPLAY_BUDGET.max(busy / 4), stop);
